@@ -1,0 +1,30 @@
+"""Top-k slot self-attention and disentangled domain-slot attention: dialogue state trackers for ConvLab-3."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from .errors import TrackerError
+from .version import __version__
+
+if TYPE_CHECKING:
+    from .pipeline.components import DisentangledDST, TopKDST
+    from .pipeline.rule_policy import UnifiedRulePolicy
+    from .tracker import Tracker
+
+__all__ = ["DisentangledDST", "TopKDST", "Tracker", "TrackerError", "UnifiedRulePolicy", "__version__"]
+
+# Imported on first use: torch takes seconds to load, and ConvLab may be missing.
+_HOMES = {
+    "DisentangledDST": ".pipeline.components",
+    "TopKDST": ".pipeline.components",
+    "Tracker": ".tracker",
+    "UnifiedRulePolicy": ".pipeline.rule_policy",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name], __name__), name)

@@ -1,0 +1,1 @@
+"""Dialogues and ontologies: reading, checking and spelling. No tensors."""

@@ -1,0 +1,125 @@
+"""A data set in ConvLab's unified format, from an archive, a folder or the Hugging Face Hub."""
+
+from __future__ import annotations
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..downloads import HUB_NAME, hub_errors
+from ..errors import TrackerError
+from .dialogues import Dialogue, State, parse_dialogue, parse_state
+from .reading import read_json, read_zipped_json
+
+_DIALOGUES, _ONTOLOGY, _DATABASES = "dialogues.json", "ontology.json", "*_db.json"
+
+
+@dataclass
+class Corpus:
+    name: str
+    dialogues: list[Dialogue]
+    empty_state: State
+    """Every domain and slot, in the ontology's order."""
+    listed_values: dict[tuple[str, str], list[str]]
+    """The ontology's ``possible_values``."""
+    database_values: dict[tuple[str, str], list[str]]
+    """The values of the field of ``<domain>_db.json`` that has the slot's name."""
+    hub_name: str | None = None
+
+    @property
+    def splits(self) -> list[str]:
+        return list(dict.fromkeys(dialogue.split for dialogue in self.dialogues))
+
+    def split(self, name: str) -> list[Dialogue]:
+        """The split's dialogues, each of whose user turns has a state within the ontology."""
+        dialogues = [dialogue for dialogue in self.dialogues if dialogue.split == name]
+        if not dialogues:
+            raise TrackerError(f"{self.name} has no split {name!r}; it has {', '.join(map(repr, self.splits))}")
+        for dialogue in dialogues:
+            for number, state in enumerate(dialogue.states, 1):
+                if state is None:
+                    raise TrackerError(f"user turn {number} of dialogue {dialogue.id} has no state")
+                for domain, slots in state.items():
+                    for slot in slots.keys() - self.empty_state.get(domain, {}).keys():
+                        raise TrackerError(f"dialogue {dialogue.id} has {domain}/{slot}, which its ontology lacks")
+        return dialogues
+
+
+def load_corpus(source: str | os.PathLike[str]) -> Corpus:
+    """Load a ``data.zip``, its folder, a ``dialogues.json`` beside its ``ontology.json``, or a Hub data set."""
+    files = _read_files(_locate(source))
+    for name in (_DIALOGUES, _ONTOLOGY):
+        if name not in files:
+            raise TrackerError(f"{source} holds no {name}")
+    raw, ontology = files.pop(_DIALOGUES), files.pop(_ONTOLOGY)
+    if not isinstance(raw, list) or not raw:
+        raise TrackerError(f"{source} holds no dialogues: {_DIALOGUES} must be a list of them")
+    if not isinstance(ontology, dict) or not ontology.get("state"):
+        raise TrackerError(f"the ontology of {source} has no 'state', so there are no slots to track")
+    state = parse_state(ontology["state"], f"the ontology of {source}")
+    slots = [(domain, slot) for domain in state for slot in state[domain]]
+    if not slots:
+        raise TrackerError(f"the ontology of {source} has no slots in its 'state'")
+
+    dialogues = []
+    for number, item in enumerate(raw, 1):
+        dialogue = parse_dialogue(item, f"dialogue {number} of {source}")
+        if not dialogue.split:
+            raise TrackerError(f"dialogue {number} of {source} has no 'data_split'")
+        dialogue.id = dialogue.id or str(number)
+        dialogues.append(dialogue)
+    return Corpus(
+        name=str(raw[0].get("dataset") or Path(source).stem),
+        dialogues=dialogues,
+        empty_state={domain: dict.fromkeys(state[domain], "") for domain in state},
+        listed_values={slot: _listed_values(ontology, *slot) for slot in slots},
+        database_values={slot: _database_values(files.get(f"{slot[0]}_db.json"), slot[1]) for slot in slots},
+        hub_name=None if Path(source).expanduser().exists() else str(source),
+    )
+
+
+def _locate(source: str | os.PathLike[str]) -> Path:
+    path = Path(source).expanduser()
+    if path.is_dir():
+        for name in (_DIALOGUES, "data.zip", f"data/{_DIALOGUES}"):
+            if (path / name).is_file():
+                return path / name
+        raise TrackerError(f"{path} holds neither data.zip nor {_DIALOGUES}")
+    if path.exists():
+        return path
+    if path.suffix in (".zip", ".json") or not HUB_NAME.fullmatch(str(source)):
+        raise TrackerError(f"{source} does not exist")
+    from huggingface_hub import hf_hub_download
+
+    with hub_errors(str(source)):
+        return Path(hf_hub_download(str(source), "data.zip", repo_type="dataset"))
+
+
+def _read_files(path: Path) -> dict[str, Any]:
+    if path.suffix.lower() == ".zip":
+        return read_zipped_json(path, (_DIALOGUES, _ONTOLOGY, _DATABASES))
+    files = {_DIALOGUES: read_json(path)}
+    if not path.with_name(_ONTOLOGY).exists():
+        raise TrackerError(f"{path} needs its {_ONTOLOGY} beside it")
+    beside = [path.with_name(_ONTOLOGY), *path.parent.glob(f"[!.]{_DATABASES}")]
+    return {**files, **{other.name: read_json(other) for other in beside}}
+
+
+def _listed_values(ontology: dict[str, Any], domain: str, slot: str) -> list[str]:
+    try:
+        entry = ontology.get("domains", {}).get(domain, {}).get("slots", {}).get(slot, {})
+        return [str(value) for value in entry.get("possible_values") or []]
+    except (AttributeError, TypeError):
+        raise TrackerError(f"the ontology's entry for {domain}/{slot} under 'domains' is malformed") from None
+
+
+def _database_values(rows: Any, slot: str) -> list[str]:
+    def squash(name: str) -> str:
+        return re.sub(r"[\W_]", "", name.lower())
+
+    records = [row for row in rows if isinstance(row, dict)] if isinstance(rows, list) else []
+    fields = [field for field in {field for row in records for field in row} if squash(field) == squash(slot)]
+    values = (row.get(field) for row in records for field in fields)
+    return sorted({str(value) for value in values if isinstance(value, (str, int)) and squash(str(value))})
