@@ -1,0 +1,34 @@
+"""The model's input. B counts dialogues, L tokens, T turns, M mentions and S slots."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+
+class Batch(NamedTuple):
+    tokens: Tensor
+    """[B, L]"""
+    positions: Tensor
+    """[B, L], from 0 in each exchange."""
+    segments: Tensor
+    """[B, L]: 1 for the user's words."""
+    token_turns: Tensor
+    """[B, L]: the exchange that each token is in, or -1 for padding."""
+    turns: Tensor
+    """[T]: the exchanges to score."""
+    tags: Tensor
+    """[B, L, S]: whether the token is part of a value of the slot."""
+    mention_spans: Tensor
+    """[B, M, 2]: first and last token."""
+    mention_turns: Tensor
+    """[B, M], or -1 for padding."""
+    mention_forms: Tensor
+    """[B, M]"""
+    mention_slots: Tensor
+    """[B, M, S]: whether the slot can take the mentioned value."""
+
+    def to(self, device: torch.device) -> Batch:
+        return Batch(*(tensor.to(device) for tensor in self))
