@@ -1,0 +1,89 @@
+"""The options that several commands share."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ..errors import TrackerError
+
+if TYPE_CHECKING:
+    from ..tracker import Tracker
+
+_COMPANIONS = ("data.zip", "dialogues.json", "ontology.json", "*_db.json", "config.json", "tokenizer.json")
+"""The files that are read with a data set or a checkpoint."""
+
+
+def add_model(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("model")
+    group.add_argument("--model", default="topk", help="topk (the default), ddsa, a folder, or OWNER/NAME on the Hub")
+    group.add_argument("--revision", help="a Hub model's branch, tag or commit")
+    group.add_argument("--cache-dir", metavar="DIR", help="where Hub models are kept")
+    group.add_argument("--device", help="such as cpu or cuda:1 (default: CUDA when present)")
+    group.add_argument("--precision", choices=("auto", "fp32", "bf16"), default="auto", help="auto is bf16 where fast")
+
+
+def model_options(options: Namespace) -> dict[str, Any]:
+    return {name: getattr(options, name) for name in ("revision", "cache_dir", "device", "precision")}
+
+
+def load_tracker(options: Namespace) -> Tracker:
+    from ..tracker import Tracker
+
+    return Tracker.from_pretrained(options.model, **model_options(options))
+
+
+def add_data(parser: ArgumentParser, split: str | None = None) -> None:
+    parser.add_argument(
+        "--data", required=True, help="a unified-format data.zip, its folder, a dialogues.json, or a Hub data set"
+    )
+    if split:
+        parser.add_argument("--split", default=split, help=f"(default: {split})")
+
+
+def add_settings(parser: ArgumentParser) -> None:
+    parser.add_argument("--epochs", metavar="N", help="may be a fraction (default: chosen from the size of the data)")
+    parser.add_argument(
+        "--set",
+        metavar="NAME=VALUE",
+        type=_setting,
+        nargs="+",
+        action="extend",
+        default=[],
+        help="change the preset's settings, such as k=1 layers=4 heads=8 encoder=NAME seed=1",
+    )
+    parser.add_argument("--init-from", metavar="MODEL", help="start from this checkpoint's weights")
+
+
+def changed_settings(options: Namespace) -> dict[str, str]:
+    return {**dict(options.set), **({} if options.epochs is None else {"epochs": options.epochs})}
+
+
+def _setting(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise ArgumentTypeError(f"{text!r} is not NAME=VALUE")
+    return name.strip().replace("-", "_"), value
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)
+
+
+def check_outputs(*outputs: str | None, inputs: tuple[str, ...] = ()) -> None:
+    """Refuse, before any work is done, a file that cannot be written or that would replace another of the command's."""
+    taken = {Path(name).expanduser().resolve() for name in inputs}
+    for folder in [path if path.is_dir() else path.parent for path in taken]:
+        taken.update(file for name in _COMPANIONS for file in (*folder.glob(name), *folder.glob(f"data/{name}")))
+    for name in filter(None, outputs):
+        path = Path(name).expanduser().resolve()
+        if path in taken:
+            raise TrackerError(f"cannot write {name}: the command also reads or writes it")
+        if path.is_dir():
+            raise TrackerError(f"cannot write {name}: it is a folder")
+        if any(parent.is_file() for parent in path.parents):
+            raise TrackerError(f"cannot write {name}: a file stands where its folder would be")
+        taken.add(path)

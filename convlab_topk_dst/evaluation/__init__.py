@@ -1,0 +1,1 @@
+"""Scores, significance, reports and the speed benchmark."""

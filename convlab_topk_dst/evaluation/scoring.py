@@ -1,0 +1,86 @@
+"""A tracker's scores on labelled dialogues."""
+
+from __future__ import annotations
+
+from typing import Any, Sequence
+
+import numpy as np
+
+from ..belief import calibrated
+from ..data.corpus import Corpus
+from ..data.dialogues import Act, Dialogue, State
+from ..hardware import describe
+from ..tracker import Tracker
+from .metrics import Comparison, calibration_error, precision_recall_f1
+
+
+class Evaluation:
+    """Tracks the dialogues from their text alone, then compares. The lists have one item for each user turn."""
+
+    def __init__(self, tracker: Tracker, dialogues: Sequence[Dialogue]) -> None:
+        self.tracker, self.dialogues = tracker, dialogues
+        self.by_dialogue = tracker.predict([dialogue.exchanges for dialogue in dialogues])
+        self.predictions = [turn for turns in self.by_dialogue for turn in turns]
+        self.gold: list[State] = [state or {} for dialogue in dialogues for state in dialogue.states]
+        self.gold_acts = [acts for dialogue in dialogues for acts in dialogue.acts]
+        self.predicted = [tracker.ontology.state(turn.keys) for turn in self.predictions]
+        self.comparison = Comparison(self.gold, self.predicted)
+
+    def summary(self) -> dict[str, Any]:
+        counts = {"dialogues": len(self.dialogues), "turns": len(self.gold)}
+        return {**counts, **self._calibration(), **self._requests(), **self.comparison.summary()}
+
+    def record(self, corpus: Corpus, split: str, name: str | None = None) -> None:
+        """Store the headline figures in the tracker's checkpoint, for its card."""
+        checkpoint = self.tracker.checkpoint
+        place = {"data": name or corpus.name, "split": split}
+        result = {
+            **place,
+            "dataset": corpus.hub_name or corpus.name,
+            "fingerprint": checkpoint.fingerprint(),
+            "hardware": describe(self.tracker.device),
+            "precision": str(self.tracker.dtype).split(".")[-1],
+            "scores": {key: value for key, value in self.summary().items() if not key.startswith("by_")},
+        }
+        checkpoint.results = [*(old for old in checkpoint.results if not place.items() <= old.items()), result]
+
+    def rows(self) -> list[dict[str, Any]]:
+        """The predictions, as ConvLab's scorer reads them."""
+        places = [(dialogue.id, turn) for dialogue in self.dialogues for turn in range(len(dialogue.exchanges))]
+        return [
+            {"dialogue_id": name, "user_turn": turn, "state": gold, "predictions": {"state": predicted}}
+            for (name, turn), gold, predicted in zip(places, self.gold, self.predicted)
+        ]
+
+    def chances(self) -> np.ndarray:
+        """The chosen values' probabilities before calibration, laid out as the comparison is."""
+        columns = [self.tracker.ontology.index["/".join(slot)] for slot in self.comparison.slots]
+        return np.array([turn.chances for turn in self.predictions])[:, columns]
+
+    def _calibration(self) -> dict[str, float]:
+        line, comparison = self.tracker.checkpoint.decoding.confidence, self.comparison
+        confidence = np.vectorize(lambda chance: calibrated(chance, line), otypes=[float])(self.chances())
+        return {
+            "calibration_error": calibration_error(confidence.ravel(), comparison.right.ravel()),
+            # Empty slots are most of all slots and easy, so they flatter the figure above.
+            "calibration_error_filled": calibration_error(
+                confidence[comparison.given], comparison.right[comparison.given]
+            ),
+        }
+
+    def _requests(self) -> dict[str, float]:
+        acts, threshold = self.tracker.ontology.acts, self.tracker.checkpoint.decoding.act_threshold
+        hits = given = wanted = 0
+        for turn, labels in zip(self.predictions, self.gold_acts):
+            if labels is not None:
+                found = [act for act, chance in zip(acts, turn.reading.acts) if chance > threshold]
+                ours = {act for act in found if act[0] == "request" and is_labelled(act, labels)}
+                theirs = {act for act in labels if act[0] == "request" and act[2]}
+                hits, given, wanted = hits + len(ours & theirs), given + len(ours), wanted + len(theirs)
+        names = "request_precision", "request_recall", "request_f1"
+        return dict(zip(names, precision_recall_f1(hits, given, wanted))) if wanted else {}
+
+
+def is_labelled(act: Act, labels: frozenset[Act]) -> bool:
+    """A request with no slot says that something in its domain was asked for, but not what."""
+    return act[0] != "request" or act in labels or ("request", act[1], "") not in labels

@@ -1,0 +1,1 @@
+def render_card(c, r): return ""

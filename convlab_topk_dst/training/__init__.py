@@ -1,0 +1,1 @@
+"""Presets, examples, the training loop and calibration."""

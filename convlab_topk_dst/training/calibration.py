@@ -1,0 +1,92 @@
+"""Choose a checkpoint's decoding on validation."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from ..belief import Decoding, advance, certain, log_odds
+from ..data.ontology import DONTCARE, EMPTY
+from ..evaluation.metrics import precision_recall_f1, squash
+from ..evaluation.scoring import Evaluation, is_labelled
+
+_KEEP_WEIGHTS = (1.0, 0.5, 0.25)
+_STEPS = np.array(sorted(product(range(-5, 4), range(-2, 5)), key=lambda pair: abs(pair[0]) + abs(pair[1])))
+"""Powers of two for the weights of no value and of ``dontcare``, the mildest first."""
+_TURNS_PER_STEP = 2.5
+"""What a slot must gain for each step away from the shared weights. One mistake lasts several turns."""
+
+
+def choose_weights(evaluation: Evaluation) -> Decoding:
+    """The weights with the best joint goal accuracy: first for all slots together, then for each."""
+    labels = list(evaluation.tracker.ontology.index)
+    best, best_score = Decoding(), -1.0
+    for keep_weight in _KEEP_WEIGHTS:
+        decoding = Decoding(keep_weight=keep_weight)
+        chances, matches = _three_choices(evaluation, decoding)
+        right = np.stack(
+            [np.take_along_axis(matches, (chances * [*2.0**step, 1]).argmax(-1)[..., None], -1) for step in _STEPS]
+        )[..., 0]
+        shared = _STEPS[right.all(2).sum(1).argmax()]
+        chosen = (right.sum(1) - _TURNS_PER_STEP * np.abs(_STEPS - shared).sum(1)[:, None]).argmax(0)
+        score = right[chosen, :, np.arange(len(labels))].all(0).mean()
+        if score > best_score:
+            empty, dontcare = (dict(zip(labels, weights)) for weights in (2.0 ** _STEPS[chosen]).T.tolist())
+            best, best_score = replace(decoding, empty_weights=empty, dontcare_weights=dontcare), score
+    return best
+
+
+def _three_choices(evaluation: Evaluation, decoding: Decoding) -> tuple[np.ndarray, np.ndarray]:
+    """[turns, slots, 3]: how likely no value, ``dontcare`` and the best other value are, and which is right."""
+    ontology = evaluation.tracker.ontology
+    chances, matches, gold = [], [], iter(evaluation.gold)
+    for turns in evaluation.by_dialogue:
+        belief = certain([EMPTY] * len(ontology.slots))
+        for turn, truth in zip(turns, gold):
+            belief = advance(belief, turn.reading.events, ontology, decoding)
+            for slot, values in zip(ontology.slots, belief):
+                other = max((k for k in values if k not in (EMPTY, DONTCARE)), key=values.__getitem__, default="?")
+                wanted = squash(truth.get(slot.domain, {}).get(slot.name, ""))
+                chances.append([values.get(key, 0.0) for key in (EMPTY, DONTCARE, other)])
+                matches.append([squash(slot.spell(key)) == wanted for key in (EMPTY, DONTCARE, other)])
+    shape = -1, len(ontology.slots), 3
+    return np.reshape(chances, shape), np.reshape(matches, shape)
+
+
+def fit_confidence(evaluation: Evaluation) -> Decoding:
+    """The tracker's decoding, with calibrated confidence and the threshold that gives acts the best F1."""
+    decoding = evaluation.tracker.checkpoint.decoding
+    decoding = replace(decoding, confidence=_fit_line(evaluation.chances(), evaluation.comparison.right))
+    labelled = [
+        (chance, act in labels)
+        for turn, labels in zip(evaluation.predictions, evaluation.gold_acts)
+        if labels is not None
+        for act, chance in zip(evaluation.tracker.ontology.acts, turn.reading.acts)
+        if act[0] == "request" and is_labelled(act, labels)
+    ]
+    if not any(wanted for _, wanted in labelled):
+        return decoding
+    chances, wanted = map(np.array, zip(*labelled))
+
+    def f1(threshold: float) -> float:
+        return precision_recall_f1(wanted[chances > threshold].sum(), (chances > threshold).sum(), wanted.sum())[2]
+
+    threshold = max((0.5, 0.4, 0.6, 0.3, 0.2, 0.1), key=f1)
+    return replace(decoding, act_threshold=threshold, act_confidence=_fit_line(chances, wanted))
+
+
+def _fit_line(chances: np.ndarray, right: np.ndarray) -> tuple[float, float]:
+    """Platt scaling, drawn slightly towards no change so that a faultless split gives a finite line."""
+    odds, signs = np.vectorize(log_odds)(chances.ravel()), np.where(right.ravel(), 1.0, -1.0)
+
+    def loss(line: np.ndarray) -> tuple[float, np.ndarray]:
+        margins, change = signs * (line[0] * odds + line[1]), line - [1, 0]
+        slopes = -signs * expit(-margins)
+        return np.logaddexp(0, -margins).sum() + change @ change, np.array([slopes @ odds, slopes.sum()]) + 2 * change
+
+    slope, intercept = minimize(loss, np.array([1.0, 0.0]), jac=True).x
+    return round(float(slope), 4), round(float(intercept), 4)

@@ -1,0 +1,84 @@
+"""Training examples: tokenised once, kept on disk, and drawn in batches of like length."""
+
+from __future__ import annotations
+
+import json
+import math
+from pathlib import Path
+from typing import Any, Iterator, NamedTuple, Sequence
+
+import numpy as np
+from datasets import Dataset, load_from_disk
+
+from ..checkpoint import Checkpoint
+from ..data.dialogues import Dialogue
+from ..data.mentions import Mention
+from ..data.ontology import EMPTY
+from ..evaluation.scoring import is_labelled
+from ..files import staged
+from ..inputs import Turn
+from .repair import move_late_labels
+
+UNLABELLED = -1
+_MOST_TOKENS = 1024
+"""A longer dialogue is learnt in pieces, which keeps memory bounded."""
+
+
+class Example(NamedTuple):
+    turns: list[Turn]
+    before: list[str]
+    """Each slot's key before the first turn."""
+    labels: list[list[str]]
+    """Each slot's key after each turn."""
+    acts: list[list[int]]
+    """1, 0 or ``UNLABELLED`` for each act at each turn."""
+
+
+class Examples:
+    def __init__(self, folder: Path) -> None:
+        self._rows: Any = load_from_disk(str(folder))
+        self._lengths = np.array(self._rows["length"][:])
+
+    @staticmethod
+    def write(folder: Path, checkpoint: Checkpoint, dialogues: Sequence[Dialogue], repair: bool) -> None:
+        examples = (example for dialogue in dialogues for example in _examples(checkpoint, dialogue, repair))
+        rows = [{"example": json.dumps(ex), "length": sum(len(turn.tokens) for turn in ex.turns)} for ex in examples]
+        with staged(folder) as draft:
+            Dataset.from_list(rows).save_to_disk(str(draft))
+
+    def __len__(self) -> int:
+        return len(self._lengths)
+
+    def __getitem__(self, place: int) -> Example:
+        turns, before, labels, acts = json.loads(self._rows[int(place)]["example"])
+        turns = [Turn(tokens, start, [Mention(*mention) for mention in found]) for tokens, start, found in turns]
+        return Example(turns, before, labels, acts)
+
+    def batches(self, size: int, random: np.random.Generator) -> list[np.ndarray]:
+        """One epoch. Lengths are blurred a little, so that the batches differ between epochs."""
+        order = np.argsort(self._lengths * random.uniform(0.96, 1.04, len(self)))
+        batches = np.array_split(order, math.ceil(len(self) / size))
+        return [batches[place] for place in random.permutation(len(batches))]
+
+
+def _examples(checkpoint: Checkpoint, dialogue: Dialogue, repair: bool) -> Iterator[Example]:
+    ontology, featurizer = checkpoint.ontology, checkpoint.featurizer
+    turns = [featurizer.turn(exchange) for exchange in dialogue.exchanges]
+    labels = [ontology.keys(state or {}) for state in dialogue.states]
+    if repair:
+        labels = move_late_labels(turns, labels)
+    before = [[EMPTY] * len(ontology.slots), *labels]
+    acts = [
+        [int(act in own) if own is not None and is_labelled(act, own) else UNLABELLED for act in ontology.acts]
+        for own in dialogue.acts
+    ]
+    if not checkpoint.model.config.windowed:
+        for at in range(len(turns)):
+            yield Example([featurizer.with_history(turns[: at + 1], before[at])], before[at], [labels[at]], [acts[at]])
+        return
+    start = length = 0
+    for end, turn in enumerate(turns, 1):
+        length += len(turn.tokens)
+        if end == len(turns) or length + len(turns[end].tokens) > _MOST_TOKENS:
+            yield Example(turns[start:end], before[start], labels[start:end], acts[start:end])
+            start, length = end, 0

@@ -1,0 +1,152 @@
+"""The training loop, on accelerate. Each step is seeded by its number, so a resumed run repeats the original."""
+
+from __future__ import annotations
+
+import math
+import time
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, Callable
+
+import numpy as np
+import torch
+from accelerate import Accelerator
+from accelerate.utils import DistributedDataParallelKwargs, broadcast_object_list
+from tqdm.auto import tqdm
+
+from ..checkpoint import Checkpoint
+from ..errors import TrackerError
+from ..files import staged
+from ..hardware import pick_dtype
+from .augmentation import Augmenter
+from .examples import Examples
+from .loss import summed_loss
+from .presets import TrainingConfig
+
+
+@dataclass
+class Progress:
+    step: int = 0
+    seconds: float = 0.0
+    validation: list[float] = field(default_factory=list)
+    """The joint goal accuracy after each epoch."""
+
+    @property
+    def epochs_without_gain(self) -> int:
+        return int(len(self.validation) - 1 - np.argmax(self.validation)) if self.validation else 0
+
+
+def start_accelerator() -> Accelerator:
+    handlers = [DistributedDataParallelKwargs(broadcast_buffers=False)]
+    return Accelerator(cpu=not torch.cuda.is_available(), kwargs_handlers=handlers)
+
+
+class Trainer:
+    def __init__(
+        self, checkpoint: Checkpoint, examples: Examples, config: TrainingConfig, accelerator: Accelerator, state: Path
+    ) -> None:
+        """``state`` is the file from which a killed run resumes."""
+        self._checkpoint, self._examples, self._config = checkpoint, examples, config
+        self._accelerator, self._state = accelerator, state
+        self._augment = Augmenter(checkpoint, config)
+        self._batch_size = config.batch_size * accelerator.num_processes
+        self.steps_per_epoch = math.ceil(len(examples) / self._batch_size)
+        epochs = config.epochs or min(max(round(config.auto_steps / self.steps_per_epoch), 3), 20)
+        self.steps = math.ceil(epochs * self.steps_per_epoch)
+        self.dtype = pick_dtype(config.precision, accelerator.device)
+        self.progress = Progress()
+        self._best: dict[str, torch.Tensor] = {}
+
+        groups: dict[tuple[bool, bool], list[torch.Tensor]] = {}
+        for name, weight in checkpoint.model.to(accelerator.device).named_parameters():
+            if weight.requires_grad:
+                pretrained = name.startswith("encoder.") and "turn_bias" not in name
+                groups.setdefault((pretrained, weight.dim() > 1 and name.endswith("weight")), []).append(weight)
+        optimizer = torch.optim.AdamW(
+            [
+                {
+                    "params": weights,
+                    "peak": config.encoder_learning_rate if pretrained else config.learning_rate,
+                    "weight_decay": config.weight_decay * matrix,
+                }
+                for (pretrained, matrix), weights in groups.items()
+            ],
+            betas=(0.9, 0.98 if checkpoint.model.config.windowed else 0.999),
+            fused=True,
+        )
+        self._model, self._optimizer = accelerator.prepare(checkpoint.model, optimizer)
+        if state.exists():
+            saved = torch.load(state, map_location="cpu", weights_only=True)
+            checkpoint.model.load_state_dict(saved["model"])
+            self._optimizer.load_state_dict(saved["optimizer"])
+            self.progress, self._best = Progress(**saved["progress"]), saved["best"]
+
+    def run(self, validate: Callable[[], float]) -> None:
+        """Train, and leave the weights that did best on validation in the checkpoint."""
+        progress, main = self.progress, self._accelerator.is_main_process
+        average = None
+        with tqdm(total=self.steps, initial=progress.step, unit="step", disable=not main, mininterval=1) as bar:
+            while progress.step < self.steps and progress.epochs_without_gain < self._config.patience:
+                epoch, done = divmod(progress.step, self.steps_per_epoch)
+                batches = self._examples.batches(self._batch_size, np.random.default_rng([self._config.seed, epoch]))
+                batches = batches[done:][: self.steps - progress.step]
+                for number, places in enumerate(batches, 1):
+                    started = time.monotonic()
+                    loss = self._step(places)
+                    average = loss if average is None else 0.98 * average + 0.02 * loss
+                    progress.step += 1
+                    if number == len(batches):
+                        self._validate(validate)
+                        if main:
+                            bar.write(f"epoch {epoch + 1}: {100 * progress.validation[-1]:.2f} on validation", bar.fp)
+                    progress.seconds += time.monotonic() - started
+                    if main and progress.step % self._config.save_steps == 0:
+                        self._save()
+                    bar.set_postfix(loss=f"{average:.3f}", refresh=False)
+                    bar.update()
+        if main:
+            self._checkpoint.model.load_state_dict(self._best)
+
+    def _step(self, places: np.ndarray) -> float:
+        config, accelerator, step = self._config, self._accelerator, self.progress.step
+        random = np.random.default_rng([config.seed, step, accelerator.process_index, 1])
+        torch.manual_seed(int(random.integers(2**63)))
+        # A process for which a small batch leaves nothing repeats an example, to keep in step with the others.
+        own = places[accelerator.process_index % len(places) :: accelerator.num_processes]
+        examples = [self._augment(self._examples[place], random) for place in own]
+        batch = self._checkpoint.featurizer.batch([example.turns for example in examples], multiple=16)
+
+        self._model.train()
+        with torch.autocast(accelerator.device.type, torch.bfloat16, enabled=self.dtype == torch.bfloat16):
+            output = self._model(batch.to(accelerator.device))
+        loss = summed_loss(output, examples, self._checkpoint.model.schema)
+        loss = loss / sum(len(example.turns) for example in examples)
+        if not loss.isfinite():
+            raise TrackerError(f"the loss is {loss.item()} at step {step + 1}; lower the learning rates")
+        accelerator.backward(loss)
+        accelerator.clip_grad_norm_(self._model.parameters(), 1.0)
+        warmup = config.warmup * self.steps
+        share = min((step + 1) / max(warmup, 1), (self.steps - step) / max(self.steps - warmup, 1), 1)
+        for group in self._optimizer.param_groups:
+            group["lr"] = group["peak"] * share
+        self._optimizer.step()
+        self._optimizer.zero_grad()
+        return loss.item()
+
+    def _validate(self, validate: Callable[[], float]) -> None:
+        [score] = broadcast_object_list([validate() if self._accelerator.is_main_process else None])
+        # Of equal scores the later weights are kept: on a small split, they are the surer ones.
+        if score >= max(self.progress.validation, default=0.0):
+            weights = self._checkpoint.model.state_dict()
+            self._best = {name: weight.to("cpu", copy=True) for name, weight in weights.items()}
+        self.progress.validation.append(score)
+
+    def _save(self) -> None:
+        state: dict[str, Any] = {
+            "model": self._checkpoint.model.state_dict(),
+            "optimizer": self._optimizer.state_dict(),
+            "progress": asdict(self.progress),
+            "best": self._best,
+        }
+        with staged(self._state) as draft:
+            torch.save(state, draft)

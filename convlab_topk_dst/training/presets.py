@@ -1,0 +1,126 @@
+"""The five architectures, each in the papers' size and in a small one, and the settings of a run."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass, fields, replace
+from typing import Any, Mapping
+
+from ..errors import TrackerError
+from ..hardware import PRECISIONS
+from ..modeling.config import ALL, ModelConfig
+from ..settings import require_choice, require_range
+
+
+@dataclass(frozen=True)
+class TrainingConfig:
+    epochs: float = 0.0
+    """0 is as many as make about ``auto_steps`` steps, from 3 to 20."""
+    auto_steps: int = 4000
+    batch_size: int = 8
+    """For each process: dialogues, or turns with ``context=full``."""
+    encoder_learning_rate: float = 3e-4
+    learning_rate: float = 1e-3
+    warmup: float = 0.05
+    weight_decay: float = 0.01
+    word_dropout: float = 0.05
+    punctuation_dropout: float = 0.15
+    """The share of dialogues that are read without their punctuation."""
+    repair_labels: bool = True
+    """Move a late label to the turn in which the user says it."""
+    calibrate: bool = True
+    """Weigh no value and ``dontcare`` on validation."""
+    patience: int = 8
+    """Stop after this many epochs without a gain on validation."""
+    seed: int = 0
+    precision: str = "auto"
+    storage: str = "int8"
+    save_steps: int = 250
+    """How often the state from which a killed run resumes is written."""
+
+    def __post_init__(self) -> None:
+        require_range(self, 0, 100_000, "epochs")
+        require_range(self, 1, 10**9, "auto_steps", "batch_size", "patience", "save_steps")
+        require_range(self, 0, 1, "encoder_learning_rate", "learning_rate", "warmup", "weight_decay")
+        require_range(self, 0, 1, "word_dropout", "punctuation_dropout")
+        require_range(self, 0, 2**32 - 1, "seed")
+        require_choice("precision", self.precision, PRECISIONS)
+        require_choice("storage", self.storage, ("int8", "float32"))
+
+
+@dataclass(frozen=True)
+class Preset:
+    name: str
+    model: ModelConfig
+    training: TrainingConfig
+
+    def settings(self) -> dict[str, Any]:
+        return {**asdict(self.model), **asdict(self.training)}
+
+    def updated(self, changes: Mapping[str, Any]) -> Preset:
+        """With some settings changed. Their values may be text, as typed on a command line."""
+        known = self.settings()
+        for name in sorted(changes.keys() - known.keys()):
+            raise TrackerError(f"there is no setting {name!r}; the settings are {', '.join(known)}")
+        parsed = {name: _parse(name, value, type(known[name])) for name, value in changes.items()}
+        own = {field.name: parsed.pop(field.name) for field in fields(self.model) if field.name in parsed}
+        return Preset(self.name, replace(self.model, **own), replace(self.training, **parsed))
+
+
+def _parse(name: str, value: Any, kind: type) -> Any:
+    text = str(value).strip()
+    try:
+        if name == "k" and text.lower() == "all":
+            return ALL
+        return {"true": True, "false": False}[text.lower()] if kind is bool else kind(text)
+    except (KeyError, ValueError):
+        wanted = {bool: "true or false", int: "a whole number", float: "a number"}[kind]
+        raise TrackerError(f"{name} is {text!r}; it must be {wanted}") from None
+
+
+_PAPER_MODEL = ModelConfig(
+    encoder="google-bert/bert-base-uncased",
+    context="full",
+    width=768,
+    slot_heads=32,
+    inner_width=768,
+    layers=6,
+    feed_forward=768,
+    dropout=0.1,
+)
+_PAPER_TRAINING = TrainingConfig(
+    epochs=30.0,
+    batch_size=16,
+    encoder_learning_rate=4e-5,
+    learning_rate=1e-4,
+    warmup=0.1,
+    weight_decay=0.0,
+    word_dropout=0.1,
+    punctuation_dropout=0.0,
+    repair_labels=False,
+    calibrate=False,
+    storage="float32",
+)
+_ARCHITECTURES: dict[str, dict[str, Any]] = {
+    "topk": {},
+    "star": {"k": ALL},
+    "ddsa": {"reader": "disentangled", "layers": 0},
+    "no-ddsa": {"reader": "plain", "layers": 0},
+    "ddsa-topk": {"reader": "disentangled"},
+}
+PRESETS = {name: Preset(name, ModelConfig(**own), TrainingConfig()) for name, own in _ARCHITECTURES.items()}
+PRESETS.update(
+    {
+        f"{name}-paper": Preset(
+            f"{name}-paper",
+            replace(_PAPER_MODEL, **own),
+            replace(_PAPER_TRAINING, batch_size=8 if "reader" in own else 16),
+        )
+        for name, own in _ARCHITECTURES.items()
+    }
+)
+
+
+def get_preset(name: str) -> Preset:
+    if name not in PRESETS:
+        raise TrackerError(f"there is no preset {name!r}; the presets are {', '.join(PRESETS)}")
+    return PRESETS[name]

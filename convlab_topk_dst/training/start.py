@@ -1,0 +1,112 @@
+"""The weights that training starts from: a pretrained encoder's, or another checkpoint's."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from ..checkpoint import Checkpoint
+from ..data.ontology import Ontology
+from ..downloads import hub_errors
+from ..errors import TrackerError
+from ..inputs import Turn
+from ..modeling.attention import Cache
+from ..modeling.config import EncoderShape, ModelConfig
+
+_EMBEDDINGS = {"words": "word_embeddings", "positions": "position_embeddings", "segments": "token_type_embeddings"}
+_LAYER = {
+    "output": "attention.output.dense",
+    "attention_norm": "attention.output.LayerNorm",
+    "expand": "intermediate.dense",
+    "contract": "output.dense",
+    "output_norm": "output.LayerNorm",
+}
+
+
+def from_encoder(config: ModelConfig, ontology: Ontology) -> Checkpoint:
+    shape, tokenizer_json, weights = _load_encoder(config.encoder)
+    checkpoint = Checkpoint.create(config, shape, tokenizer_json, ontology)
+    checkpoint.set_weights({**checkpoint.model.state_dict(), **weights})
+    if not config.windowed:
+        checkpoint.model.label_vectors = _cls_vectors(checkpoint)
+    return checkpoint
+
+
+def from_checkpoint(source: Checkpoint, config: ModelConfig, ontology: Ontology) -> Checkpoint:
+    """Every weight of ``source`` that fits is taken over. Slots, domains and acts are matched by name."""
+    old = source.model
+    if config.context != old.config.context:
+        raise TrackerError(f"a preset with context={config.context} cannot start from one with {old.config.context}")
+    checkpoint = Checkpoint.create(config, old.shape, source.tokenizer_json, ontology)
+    weights, theirs = checkpoint.model.state_dict(), old.state_dict()
+    axes, old_axes = checkpoint.model.labelled_axes(), old.labelled_axes()
+    for name in weights.keys() & theirs.keys():
+        labelled = len(axes.get(name, ()))
+        if weights[name].shape[labelled:] != theirs[name].shape[labelled:]:
+            continue
+        if labelled:
+            shared = [[label for label in new if label in had] for new, had in zip(axes[name], old_axes[name])]
+            weights[name][_grid(axes[name], shared)] = theirs[name][_grid(old_axes[name], shared)]
+        else:
+            weights[name] = theirs[name]
+    if not config.windowed:
+        weights["label_vectors"] = from_encoder(config, ontology).model.label_vectors
+    checkpoint.set_weights(weights)
+    return checkpoint
+
+
+def _grid(axes: tuple[list[str], ...], chosen: list[list[str]]) -> tuple[Tensor, ...]:
+    places = [torch.tensor([axis.index(x) for x in labels], dtype=torch.long) for axis, labels in zip(axes, chosen)]
+    return torch.meshgrid(*places, indexing="ij")
+
+
+def _load_encoder(name: str) -> tuple[EncoderShape, str, dict[str, Tensor]]:
+    from transformers import AutoConfig, AutoModel, AutoTokenizer
+
+    with hub_errors(name):
+        if not Path(name).is_dir() and name.startswith((".", "/", "~")):
+            raise TrackerError(f"the encoder {name} does not exist")
+        config = AutoConfig.from_pretrained(name, trust_remote_code=False)
+        absolute = getattr(config, "position_embedding_type", "absolute") == "absolute"
+        if config.model_type != "bert" or config.hidden_act != "gelu" or config.type_vocab_size != 2 or not absolute:
+            raise TrackerError(f"the encoder {name} is not a plain BERT; use one such as BERT, MiniLM or e5")
+        tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        theirs = AutoModel.from_pretrained(name, use_safetensors=True, add_pooling_layer=False).float().state_dict()
+
+    weights = {f"encoder.{ours}.weight": theirs[f"embeddings.{key}.weight"] for ours, key in _EMBEDDINGS.items()}
+    for kind in ("weight", "bias"):
+        weights[f"encoder.norm.{kind}"] = theirs[f"embeddings.LayerNorm.{kind}"]
+        for number in range(config.num_hidden_layers):
+            ours, layer = f"encoder.layers.{number}", f"encoder.layer.{number}"
+            parts = [theirs[f"{layer}.attention.self.{part}.{kind}"] for part in ("query", "key", "value")]
+            weights[f"{ours}.query_key_value.{kind}"] = torch.cat(parts)
+            weights.update({f"{ours}.{new}.{kind}": theirs[f"{layer}.{old}.{kind}"] for new, old in _LAYER.items()})
+    shape = EncoderShape(
+        vocabulary=config.vocab_size,
+        hidden=config.hidden_size,
+        layers=config.num_hidden_layers,
+        heads=config.num_attention_heads,
+        feed_forward=config.intermediate_size,
+        positions=config.max_position_embeddings,
+        epsilon=config.layer_norm_eps,
+        cls=tokenizer.cls_token_id,
+        sep=tokenizer.sep_token_id,
+        unknown=tokenizer.unk_token_id,
+    )
+    described = {**json.loads(tokenizer.backend_tokenizer.to_str()), "truncation": None, "padding": None}
+    return shape, json.dumps(described), weights
+
+
+@torch.no_grad()
+def _cls_vectors(checkpoint: Checkpoint) -> Tensor:
+    """The papers' frozen second BERT is the encoder before training."""
+    model, featurizer = checkpoint.model.eval(), checkpoint.featurizer
+    texts = [[model.shape.cls, *featurizer.tokens(text), model.shape.sep] for text in model.schema.texts]
+    vectors = []
+    for start in range(0, len(texts), 64):
+        batch = featurizer.batch([[Turn(tokens, len(tokens), [])] for tokens in texts[start : start + 64]])
+        vectors.append(model.encoder(batch, batch.token_turns, Cache())[:, 0])
+    return torch.cat(vectors)
