@@ -37,12 +37,12 @@ class _Memory(NamedTuple):
 
 
 class Engine:
-    def __init__(self, checkpoint: Checkpoint, device: torch.device, dtype: torch.dtype) -> None:
+    def __init__(self, checkpoint: Checkpoint, device: torch.device, precision: str) -> None:
         self._device, self._featurizer = device, checkpoint.featurizer
         schema = checkpoint.model.schema
-        self._model = copy.deepcopy(checkpoint.model, {id(schema): schema}).fix(device, dtype)
+        self._model = copy.deepcopy(checkpoint.model, {id(schema): schema}).fix(device, precision)
         self._window = self._model.config.window
-        self._horizon = self._window * (self._model.shape.layers + 1)
+        self.horizon = self._window * (self._model.shape.layers + 1) if self._model.config.windowed else 512
         """Each layer looks one window further back. Older exchanges cannot reach the newest."""
         self._events: list[int | str] = [KEEP, *range(len(schema.slots)), *schema.values]
         self._memories: dict[tuple[Exchange, ...], _Memory] = {}
@@ -63,12 +63,12 @@ class Engine:
 
     def read_last(self, exchanges: Sequence[Exchange]) -> Reading:
         """The last exchange, in the light of the earlier ones, which are encoded only if the cache lacks them."""
-        earlier = tuple(exchanges[-self._horizon - 1 : -1])
+        earlier = tuple(exchanges[-self.horizon - 1 : -1])
         memory = self._memories.pop(earlier, None)
         if memory is None:
             memory = self._read_in_chunks([self._featurizer.turn(exchange) for exchange in earlier], _Memory())[1]
         readings, memory = self._read_in_chunks([self._featurizer.turn(exchanges[-1])], memory)
-        self._memories[tuple(exchanges[-self._horizon :])] = memory
+        self._memories[tuple(exchanges[-self.horizon :])] = memory
         held = 0
         for key, kept in reversed(list(self._memories.items())):
             if held > _CACHED_TOKENS:
@@ -100,7 +100,12 @@ class Engine:
         relative = (output.events - output.events.amax(-1, keepdim=True)).cpu().numpy()
         likely = relative > _UNLIKELY
         likely[..., 0] = likely[..., 1:].any(-1)
-        acts = output.acts.sigmoid().tolist()
+        chances = output.acts.sigmoid().cpu().numpy()
+        for row, turns in enumerate(dialogues):
+            for at, turn in enumerate(turns):
+                if turn.silent:
+                    likely[row, at], chances[row, at] = False, 0
+        acts = chances.tolist()
         readings = [[Reading({}, acts[row][at]) for at in range(len(turns))] for row, turns in enumerate(dialogues)]
         mentioned = [[mention.key for turn in turns for mention in turn.mentions] for turns in seen]
         fixed = len(self._events)
@@ -108,8 +113,8 @@ class Engine:
         for row, at, slot, column, score in zip(*(axis.tolist() for axis in places), relative[places].tolist()):
             if at < len(readings[row]):
                 event = self._events[column] if column < fixed else mentioned[row][column - fixed]
-                chances = readings[row][at].events.setdefault(slot, {})
-                chances[event] = chances.get(event, 0.0) + math.exp(score)
+                odds = readings[row][at].events.setdefault(slot, {})
+                odds[event] = odds.get(event, 0.0) + math.exp(score)
         return readings
 
 

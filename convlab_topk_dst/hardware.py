@@ -9,7 +9,7 @@ import torch
 from .errors import TrackerError
 from .settings import require_choice
 
-PRECISIONS = ("auto", "fp32", "bf16")
+PRECISIONS = ("auto", "fp32", "bf16", "int8")
 
 
 def pick_device(name: str | torch.device | None) -> torch.device:
@@ -21,15 +21,21 @@ def pick_device(name: str | torch.device | None) -> torch.device:
     return device
 
 
-def pick_dtype(precision: str, device: torch.device) -> torch.dtype:
-    """``auto`` is bf16 where the hardware has instructions for it; emulated, it is slower than fp32."""
+def pick_precision(precision: str, device: torch.device, *, training: bool = False) -> str:
+    """``auto`` is the fastest that the hardware has instructions for. Training has no int8."""
     require_choice("precision", precision, PRECISIONS)
-    if precision == "auto" and device.type == "cuda":
-        precision = "bf16" if torch.cuda.get_device_capability(device)[0] >= 8 else "fp32"
-    elif precision == "auto":
-        native = getattr(torch.cpu, "_is_avx512_bf16_supported", bool)  # missing before torch 2.5
-        precision = "bf16" if device.type == "cpu" and native() else "fp32"
-    return torch.bfloat16 if precision == "bf16" else torch.float32
+    # Older releases of torch cannot tell, and have no fast int8 product either.
+    cpu = getattr(torch.cpu, "get_capabilities", dict)() if device.type == "cpu" else {}
+    if precision == "int8" and not cpu.get("avx512_vnni"):
+        raise TrackerError("precision int8 needs a CPU with AVX-512 VNNI and a current torch; use auto or fp32")
+    if precision != "auto":
+        return precision
+    if device.type == "cuda":
+        return "bf16" if torch.cuda.get_device_capability(device)[0] >= 8 else "fp32"
+    # Without AMX, Intel's bf16 instructions are slower than its fp32 ones.
+    if cpu.get("amx_bf16") or (cpu.get("avx512_bf16") and "intel" not in cpu.get("cpu_name", "").lower()):
+        return "bf16"
+    return "int8" if cpu.get("avx512_vnni") and not training else "fp32"
 
 
 def describe(device: torch.device) -> str:

@@ -30,6 +30,8 @@ class Turn(NamedTuple):
     """Where the second segment starts."""
     mentions: list[Mention]
     """With their spans in tokens."""
+    silent: bool = False
+    """The user said no word, so the exchange changes nothing."""
 
 
 class Featurizer:
@@ -47,7 +49,7 @@ class Featurizer:
         system, system_mentions = self._utterance(exchange.system, 1, find)
         user, user_mentions = self._utterance(exchange.user, len(system) + 2, find)
         tokens = [self._shape.cls, *system, self._shape.sep, *user]
-        return Turn(tokens, len(system) + 1, system_mentions + user_mentions)
+        return Turn(tokens, len(system) + 1, system_mentions + user_mentions, not user)
 
     def with_history(self, turns: Sequence[Turn], previous: Sequence[str]) -> Turn:
         """The papers' input for the last of ``turns``: ``[CLS] history state [SEP] turn [SEP]``, oldest cut first."""
@@ -59,7 +61,7 @@ class Featurizer:
                 earlier += self.tokens(f"{slot.domain} {slot.name} {slot.spell(key)}")
         current = [token for token in turns[-1].tokens[1:] if token != shape.sep][3 - limit :]
         earlier = earlier[max(0, len(earlier) + len(current) + 3 - limit) :]
-        return Turn([shape.cls, *earlier, shape.sep, *current, shape.sep], len(earlier) + 2, [])
+        return Turn([shape.cls, *earlier, shape.sep, *current, shape.sep], len(earlier) + 2, [], turns[-1].silent)
 
     def batch(self, dialogues: Sequence[Sequence[Turn]], first_turn: int = 0, multiple: int = 1) -> Batch:
         """Pad the dialogues' tokens to a ``multiple``: each new shape costs the CPU's kernels a set-up."""

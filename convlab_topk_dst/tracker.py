@@ -19,7 +19,7 @@ from .downloads import locate_checkpoint
 from .engine import Engine, Reading
 from .errors import TrackerError
 from .files import staged
-from .hardware import pick_device, pick_dtype
+from .hardware import pick_device, pick_precision
 from .hub.card import render_card
 from .hub.publishing import upload
 
@@ -42,12 +42,12 @@ class Tracker:
     def __init__(self, checkpoint: Checkpoint, device: str | torch.device | None = None, precision: str = "auto"):
         self._placement = device, precision
         self.device = pick_device(device)
-        self.dtype = pick_dtype(precision, self.device)
+        self.precision = pick_precision(precision, self.device)
         self._use(checkpoint)
 
     def _use(self, checkpoint: Checkpoint) -> None:
         self.checkpoint, self.ontology = checkpoint, checkpoint.ontology
-        self.engine = Engine(checkpoint, self.device, self.dtype)
+        self.engine = Engine(checkpoint, self.device, self.precision)
 
     @classmethod
     def from_pretrained(
@@ -147,7 +147,7 @@ class Tracker:
         if self.checkpoint.model.config.windowed:
             return self._conclude(belief, self.engine.read_last(exchanges))
         featurizer = self.checkpoint.featurizer
-        turns = [featurizer.turn(exchange, find=False) for exchange in exchanges[-512:]]
+        turns = [featurizer.turn(exchange, find=False) for exchange in exchanges[-self.engine.horizon :]]
         whole = featurizer.with_history(turns, choose(belief, self.ontology, self.checkpoint.decoding)[0])
         return self._conclude(belief, self.engine.read_dialogues([[whole]])[0][0])
 

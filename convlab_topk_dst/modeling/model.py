@@ -14,6 +14,7 @@ from .batch import Batch
 from .config import EncoderShape, ModelConfig
 from .disentangled import DisentangledAttention
 from .encoder import Encoder
+from .int8 import use_int8
 from .pointer import Pointer
 from .schema import Schema
 from .slot_attention import Context, Names, PlainAttention, SlotAttention
@@ -129,9 +130,12 @@ class StateModel(nn.Module):
         self.label_vectors = nn.functional.layer_norm(means, [self.shape.hidden])
 
     @torch.no_grad()
-    def fix(self, device: torch.device, dtype: torch.dtype) -> StateModel:
+    def fix(self, device: torch.device, precision: str) -> StateModel:
         """Ready this model for tracking alone: what depends only on the ontology is computed once, in fp32."""
         names, values = self.eval().requires_grad_(False).to(device)._names_and_values()
+        dtype = torch.bfloat16 if precision == "bf16" else torch.float32
+        if precision == "int8":
+            use_int8(self.encoder)
         self._fixed = Names(*(part.to(dtype) if part.is_floating_point() else part for part in names)), values
         return self.to(dtype)
 

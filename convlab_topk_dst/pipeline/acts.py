@@ -1,0 +1,51 @@
+"""ConvLab's ``[intent, domain, slot, value]`` acts: the user's from a prediction, and the system's as words."""
+
+from __future__ import annotations
+
+from typing import Any, List, Sequence
+
+from ..data.ontology import EMPTY
+from ..tracker import Prediction, Tracker
+
+Acts = List[List[str]]
+
+
+def user_acts(tracker: Tracker, before: Sequence[str], prediction: Prediction) -> Acts:
+    """Informs for the slots whose keys differ from ``before``, then the acts that the learned head finds."""
+    ontology, threshold = tracker.ontology, tracker.checkpoint.decoding.act_threshold
+    acts = [
+        ["inform", slot.domain, slot.name, slot.spell(key, database=True)]
+        for slot, old, key in zip(ontology.slots, before, prediction.keys)
+        if key not in (old, EMPTY)
+    ]
+    informed = {domain for _, domain, _, _ in acts}
+    for (intent, domain, slot), chance in zip(ontology.acts, prediction.reading.acts):
+        if chance > threshold and not (intent == "inform" and domain in informed):
+            acts.append([intent, domain, slot, ""])
+    return acts
+
+
+def well_formed(acts: Any) -> Acts:
+    """The acts that have four parts, as text, with all but the value in lower case."""
+    rows = [act for act in acts if isinstance(act, (list, tuple))] if isinstance(acts, (list, tuple)) else []
+    return [[*(str(part).lower() for part in act[:3]), str(act[3])] for act in rows if len(act) == 4]
+
+
+def describe_acts(acts: Any) -> str:
+    """Plain sentences for the acts of a system that has no NLG, so that "that one" has something to refer to."""
+    sentences = []
+    for intent, domain, slot, value in well_formed(acts):
+        slot = "" if slot == "none" else slot.replace("book ", "")
+        if intent == "request" and slot:
+            sentences.append(f"What {slot} would you like for the {domain}?")
+        elif intent in ("nooffer", "nobook"):
+            sentences.append(f"Sorry, there is no such {domain} available.")
+        elif intent in ("book", "offerbooked"):
+            sentences.append(f"I have booked the {domain}.")
+        elif intent == "reqmore":
+            sentences.append("Can I help with anything else?")
+        elif slot == "name" and value:
+            sentences.append(f"I recommend {value}.")
+        elif slot and value not in ("", "none"):
+            sentences.append(f"The {slot} of the {domain} is {value}.")
+    return " ".join(dict.fromkeys(sentences))

@@ -1,0 +1,107 @@
+"""The two ConvLab ``DST`` components."""
+
+from __future__ import annotations
+
+import os
+from typing import Any, ClassVar, Iterable, TypeVar
+
+from ..errors import TrackerError
+from ..modeling.config import ModelConfig
+from ..tracker import Tracker
+from .host import convlab_imports
+from .state import new_state, update_state
+
+with convlab_imports():
+    from convlab.dst.dst import DST
+
+_Self = TypeVar("_Self", bound="TrackerDST")
+_CONFIDENCE_THRESHOLD = 0.05
+
+
+class TrackerDST(DST):
+    """What the two components share. The command line uses it as it is, to open a checkpoint of any architecture."""
+
+    _BUNDLED: ClassVar[str] = "topk"
+    _SIBLING: ClassVar[str]
+
+    def __init__(
+        self,
+        model_name_or_path: str | os.PathLike[str] | None = None,
+        *,
+        return_confidence_scores: bool = False,
+        seed: int | None = None,
+        **loading: Any,
+    ) -> None:
+        """``loading`` goes to :meth:`Tracker.from_pretrained`. RL configs may pass a ``seed``; nothing is random."""
+        super().__init__()
+        name = self._BUNDLED if model_name_or_path is None else model_name_or_path
+        self.tracker = Tracker.from_pretrained(name, **loading)
+        config = self.tracker.checkpoint.model.config
+        if not self._suits(config):
+            raise TrackerError(
+                f"{name} is a checkpoint of {config.architecture}; load it with {self._SIBLING}, "
+                f"not {type(self).__name__}"
+            )
+        self.return_confidence_scores = return_confidence_scores
+        self.confidence_thresholds = self.tracker.ontology.nest(
+            [_CONFIDENCE_THRESHOLD] * len(self.tracker.ontology.slots)
+        )
+        self.init_session()
+
+    @staticmethod
+    def _suits(config: ModelConfig) -> bool:
+        return True
+
+    def init_session(self) -> None:
+        self.state = new_state(self.tracker, self.return_confidence_scores)
+        self.info_dict: dict[str, Any] = {}
+
+    def update(self, action: Any = None) -> dict[str, Any]:
+        """Track the newest turn of ``state["history"]``, or ``action`` if it is an utterance that is not there."""
+        update_state(self.tracker, self.state, action, self.return_confidence_scores)
+        self.info_dict = {"belief_state": {domain: dict(own) for domain, own in self.state["belief_state"].items()}}
+        return self.state
+
+    def update_turn(self, sys_utt: str | None, user_utt: str | None) -> dict[str, Any]:
+        """Write an exchange into the history, and track it."""
+        self.state.setdefault("history", []).extend([["sys", sys_utt], ["user", user_utt]])
+        return self.update(user_utt)
+
+    def add_values(self, domain: str, slot: str, values: Iterable[str]) -> None:
+        """See :meth:`Tracker.add_values`."""
+        self.tracker.add_values(domain, slot, values)
+
+    @classmethod
+    def from_pretrained(
+        cls: type[_Self], model_name_or_path: str | os.PathLike[str] | None = None, **options: Any
+    ) -> _Self:
+        """The same as calling the class."""
+        return cls(model_name_or_path, **options)
+
+    def save_pretrained(self, save_directory: str | os.PathLike[str], **options: Any) -> None:
+        """See :meth:`Tracker.save_pretrained`."""
+        self.tracker.save_pretrained(save_directory, **options)
+
+    def push_to_hub(self, repo_id: str, **options: Any) -> str:
+        """See :meth:`Tracker.push_to_hub`."""
+        return self.tracker.push_to_hub(repo_id, **options)
+
+
+class TopKDST(TrackerDST):
+    """The tracker with top-k slot self-attention. It also opens STAR and DDSA + top-k checkpoints."""
+
+    _BUNDLED, _SIBLING = "topk", "DisentangledDST"
+
+    @staticmethod
+    def _suits(config: ModelConfig) -> bool:
+        return config.reader == "slot" or config.layers > 0
+
+
+class DisentangledDST(TrackerDST):
+    """The tracker with disentangled domain-slot attention. It also opens its ablation and DDSA + top-k."""
+
+    _BUNDLED, _SIBLING = "ddsa", "TopKDST"
+
+    @staticmethod
+    def _suits(config: ModelConfig) -> bool:
+        return config.reader != "slot"

@@ -1,0 +1,90 @@
+"""ConvLab's MultiWOZ rule policies, made to run on unified states and on current Pythons."""
+
+from __future__ import annotations
+
+from types import SimpleNamespace
+from typing import Any
+
+from .acts import Acts, well_formed
+from .host import convlab_imports
+
+with convlab_imports(data_files=True):
+    from convlab.policy.rule.multiwoz import RulePolicy
+    from convlab.policy.rule.multiwoz import policy_agenda_multiwoz as agenda
+    from convlab.policy.rule.multiwoz.rule_based_multiwoz_bot import RuleBasedMultiwozBot, booking_info
+
+_OLD_SLOTS = {"price range": "pricerange", "leave at": "leaveAt", "arrive by": "arriveBy"}
+
+
+class UnifiedRulePolicy(RulePolicy):
+    """Stands in for ``RulePolicy``, as the system (``character="sys"``) or as the simulated user (``"usr"``)."""
+
+    def __init__(self, is_train: bool = False, character: str = "sys") -> None:
+        policies = {"sys": _System, "usr": _User}
+        if character not in policies:
+            raise ValueError(f"character is {character!r}; it must be 'sys' or 'usr'")
+        self.is_train, self.character, self.policy = is_train, character, policies[character]()
+        self.info_dict: dict[str, Any] = {}
+
+
+class _System(RuleBasedMultiwozBot):
+    """Translates the state and the acts to ConvLab-2's layout, and the answer back."""
+
+    def init_session(self, **_: Any) -> None:
+        super().init_session()
+        self.recommend_flag = -1
+
+    def predict(self, state: dict[str, Any], **_: Any) -> Acts:
+        # NotBook is the simulator's word for "do not book". Passed on, it makes the bot offer the train for ever.
+        acts = [act for act in well_formed(state["user_action"]) if act[2] != "notbook"]
+        heard = _old_acts(acts or [["greet", "general", "", ""]])
+        booked = [domain.lower() for _, domain, slot, _ in heard if slot in booking_info.get(domain, ())]
+        answer = []
+        for intent, domain, slot, value in super().predict({"belief_state": _old_state(state), "user_action": heard}):
+            if domain == "Booking":
+                answer.append(["book", next(d for d in booked if self.kb_result.get(d.capitalize())), "ref", value])
+            else:
+                answer.append(_unified_act(intent, domain, slot, str(value)))
+        return answer
+
+
+def _old_state(state: dict[str, Any]) -> dict[str, Any]:
+    old: dict[str, Any] = {"police": {"semi": {}, "book": {}}}
+    for domain, slots in state["belief_state"].items():
+        old[domain] = {
+            "semi": {
+                _OLD_SLOTS.get(slot, slot): value for slot, value in slots.items() if not slot.startswith("book ")
+            },
+            "book": {slot[5:]: value for slot, value in slots.items() if slot.startswith("book ")},
+        }
+    return old
+
+
+def _old_acts(acts: Acts) -> Acts:
+    return agenda.act_dict_to_flat_tuple(agenda.reverse_da(agenda.unified_format(acts)))
+
+
+def _unified_act(intent: str, domain: str, slot: str, value: str) -> list[str]:
+    try:
+        return [intent.lower(), *agenda.normalize_domain_slot_value(domain, slot, value)]
+    except Exception:  # ConvLab raises nothing narrower for a slot outside its ontology
+        return [intent.lower(), domain.lower(), slot.lower(), value]
+
+
+class _User(agenda.UserPolicyAgendaMultiWoz):
+    """Its agenda passes a goal's ``keys()`` to ``random.sample``, which from Python 3.11 takes only sequences."""
+
+    def init_session(self, goal: Any = None) -> None:
+        self.reset_turn()
+        self.goal = goal or agenda.Goal(self.goal_generator)
+        self.domain_goals = self.goal.domain_goals
+        listed = {
+            domain: {part: _ListedKeys(own) if isinstance(own, dict) else own for part, own in parts.items()}
+            for domain, parts in self.domain_goals.items()
+        }
+        self.agenda = agenda.Agenda(SimpleNamespace(domains=self.goal.domains, domain_goals=listed))
+
+
+class _ListedKeys(dict):
+    def keys(self) -> list[str]:  # type: ignore[override]
+        return list(self)

@@ -1,0 +1,104 @@
+"""ConvLab's user simulator and evaluator against an agent."""
+
+from __future__ import annotations
+
+import random
+from itertools import count
+from typing import Any, NamedTuple, Sequence
+
+import numpy as np
+from tqdm.auto import tqdm
+
+from ..errors import TrackerError
+from ..evaluation.significance import Estimate, ratio
+from .host import convlab_imports, quietly
+from .rule_policy import UnifiedRulePolicy
+
+with convlab_imports(data_files=True):
+    from convlab.dialog_agent import BiSession, PipelineAgent
+    from convlab.evaluator.multiwoz_eval import MultiWozEvaluator
+    from convlab.nlg.template.multiwoz import TemplateNLG
+
+_MOST_TURNS = 40
+
+
+class Outcome(NamedTuple):
+    seed: int
+    domains: list[str]
+    success: int
+    strict_success: int
+    book_rate: float | None
+    inform_counts: list[int]
+    """The requests that were answered, the answers that nobody asked for, and the requests left open."""
+    turns: int
+
+
+def rule_agent(dst: Any, *, on_text: bool = True, answers_in_acts: bool = False) -> Any:
+    """A system agent of ``dst``, the rule policy and the templates."""
+    needed = {"attraction", "hotel", "restaurant", "taxi", "train"} - dst.state["belief_state"].keys()
+    if needed:
+        raise TrackerError(f"ConvLab's rule policy is MultiWOZ's, and the tracker lacks {', '.join(sorted(needed))}")
+    with quietly():
+        nlg = TemplateNLG(is_user=False) if on_text else None
+        return PipelineAgent(None, dst, UnifiedRulePolicy(), nlg, "sys", return_semantic_acts=answers_in_acts)
+
+
+class Simulation:
+    """The user always hears acts. It speaks ``on_text`` through ConvLab's templates, or else in gold acts."""
+
+    def __init__(self, dst: Any, *, on_text: bool) -> None:
+        self.system = rule_agent(dst, on_text=on_text, answers_in_acts=True)
+        with quietly():
+            nlg = TemplateNLG(is_user=True) if on_text else None
+            self._user = PipelineAgent(None, None, UnifiedRulePolicy(character="usr"), nlg, "user")
+            self._evaluator = MultiWozEvaluator()
+        self._session = BiSession(self.system, self._user, None, self._evaluator)
+
+    def seeds(self, first: int, dialogues: int, domains: set[str] | None = None) -> list[int]:
+        """The first seeds whose goals lie within ``domains``."""
+        within = (seed for seed in count(first) if domains is None or set(self._start(seed)) <= domains)
+        return [next(within) for _ in range(dialogues)]
+
+    def run(self, seeds: Sequence[int], label: str = "") -> list[Outcome]:
+        return [self.dialogue(seed) for seed in tqdm(seeds, label, unit="dialogue", disable=None, leave=False)]
+
+    def dialogue(self, seed: int) -> Outcome:
+        domains, response, turns, over = self._start(seed), [], 0, False  # type: ignore[var-annotated]
+        with quietly():
+            while not over and turns < _MOST_TURNS:
+                response, _, over, _ = self._session.next_turn(response)
+                turns += 1
+        judge = self._evaluator
+        judge.task_success()
+        counts = list(judge.inform_F1(aggregate=False))
+        return Outcome(seed, domains, judge.success, judge.success_strict, judge.book_rate(), counts, turns)
+
+    def _start(self, seed: int) -> list[str]:
+        random.seed(seed)
+        np.random.seed(seed)
+        self.system.agent_saves, self._user.agent_saves = [], []
+        self._session.init_session()
+        return list(self._evaluator.goal)
+
+
+def gold_tracker() -> Any:
+    with convlab_imports(data_files=True):
+        from convlab.dst.rule.multiwoz import RuleDST
+    try:
+        return RuleDST()
+    except OSError:
+        raise TrackerError(
+            "ConvLab's RuleDST needs data/unified_datasets/multiwoz21/data.zip in its checkout; "
+            "download data.zip from the Hub's data set ConvLab/multiwoz21 and put it there"
+        ) from None
+
+
+def summarise(outcomes: Sequence[Outcome]) -> dict[str, Estimate]:
+    hits, extra, missed = np.array([outcome.inform_counts for outcome in outcomes]).T
+    return {
+        "success": ratio([outcome.success for outcome in outcomes]),
+        "strict success": ratio([outcome.strict_success for outcome in outcomes]),
+        "book rate": ratio([o.book_rate or 0 for o in outcomes], [o.book_rate is not None for o in outcomes]),
+        "inform F1": ratio(2 * hits, 2 * hits + extra + missed),
+        "turns": ratio([outcome.turns for outcome in outcomes]),
+    }

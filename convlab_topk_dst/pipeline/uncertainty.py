@@ -1,0 +1,33 @@
+"""The fields that ConvLab's ``VectorUncertainty`` reads."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+from ..belief import calibrated
+from ..data.ontology import EMPTY
+from ..tracker import Prediction, Tracker
+from .acts import well_formed
+
+
+def uncertainty_fields(tracker: Tracker, prediction: Prediction, user_action: Any) -> dict[str, Any]:
+    """A filled slot's ``inform`` is the chance that its value is right; an empty one's, that it should have one."""
+    ontology, decoding = tracker.ontology, tracker.checkpoint.decoding
+    chances, entropies = [], []
+    for slot, key, chance, values in zip(ontology.slots, prediction.keys, prediction.chances, prediction.belief):
+        sure = calibrated(chance, decoding.confidence)
+        chances.append({"inform": 1 - sure if key == EMPTY else sure, "request": 0.0})
+        entropy = sum(share * math.log(1 / share) for share in values.values())
+        entropies.append(min(entropy / math.log(max(len(slot.values) + 1, 2)), 1.0))
+    probabilities = ontology.nest(chances)
+    for (intent, domain, name), chance in zip(ontology.acts, prediction.reading.acts):
+        own = probabilities.setdefault(domain, {}).setdefault(name or "none", {})
+        own[intent] = calibrated(chance, decoding.act_confidence) if intent == "request" else chance
+    active = {domain for _, domain, _, _ in well_formed(user_action)}
+    active.update(slot.domain for slot, key in zip(ontology.slots, prediction.keys) if key != EMPTY)
+    return {
+        "belief_state_probs": probabilities,
+        "entropy": ontology.nest(entropies),
+        "active_domains": {domain: domain in active for domain in ontology.domains},
+    }
