@@ -86,7 +86,9 @@ def _explain(error: BaseException, name: str, writing: bool) -> str | None:
         return f"the Hub answered HTTP {status} for {name}; try again later"
     if kinds & {"LocalEntryNotFoundError", "OfflineModeIsEnabled", "ConnectionError", "TransportError", "Timeout"}:
         cannot = "the Hub is unreachable or offline mode is on; connect, check HF_ENDPOINT and unset HF_HUB_OFFLINE"
-        return f"cannot upload to {name}: {cannot}" if writing else f"{name} is not a folder or in the cache, and {cannot}"
+        return (
+            f"cannot upload to {name}: {cannot}" if writing else f"{name} is not a folder or in the cache, and {cannot}"
+        )
     if isinstance(error, (OSError, ValueError)):
         reason = re.sub(r"hf_\w{8,}|Bearer \S+", "[token]", str(error).strip().split("\n")[0])
         return f"cannot {'upload to' if writing else 'load'} {name}: {reason}"

@@ -11,7 +11,11 @@ from typing import Sequence
 from ..errors import TrackerError
 from ..version import __version__
 
-_COMMANDS = ("train", "evaluate")
+_COMMANDS = (
+    *("demo", "chat", "track"),
+    *("train", "evaluate", "publish"),
+    *("simulate", "benchmark", "sweep", "compare", "convert"),
+)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -57,7 +57,9 @@ def run(options: Namespace) -> None:
     if options.json:
         print(json.dumps(summary, indent=2))
         return
-    print(f"{options.model} on {corpus.name}, {options.split}: {summary['dialogues']} dialogues, {summary['turns']} turns")
+    print(
+        f"{options.model} on {corpus.name}, {options.split}: {summary['dialogues']} dialogues, {summary['turns']} turns"
+    )
     print(f"\n{headline(summary)}\n\n{breakdown(summary)}")
     if options.typing:
         plain = summary["joint_goal_accuracy_exact"]

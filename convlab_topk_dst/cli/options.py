@@ -15,13 +15,14 @@ _COMPANIONS = ("data.zip", "dialogues.json", "ontology.json", "*_db.json", "conf
 """The files that are read with a data set or a checkpoint."""
 
 
-def add_model(parser: ArgumentParser) -> None:
+def add_model(parser: ArgumentParser, required: bool = False) -> None:
     group = parser.add_argument_group("model")
-    group.add_argument("--model", default="topk", help="topk (the default), ddsa, a folder, or OWNER/NAME on the Hub")
+    names = f"topk{'' if required else ' (the default)'}, ddsa, a folder, or OWNER/NAME on the Hub"
+    group.add_argument("--model", default="topk", required=required, help=names)
     group.add_argument("--revision", help="a Hub model's branch, tag or commit")
     group.add_argument("--cache-dir", metavar="DIR", help="where Hub models are kept")
     group.add_argument("--device", help="such as cpu or cuda:1 (default: CUDA when present)")
-    group.add_argument("--precision", choices=("auto", "fp32", "bf16"), default="auto", help="auto is bf16 where fast")
+    group.add_argument("--precision", choices=("auto", "fp32", "bf16", "int8"), default="auto", help="auto is fastest")
 
 
 def model_options(options: Namespace) -> dict[str, Any]:

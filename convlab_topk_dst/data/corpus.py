@@ -11,7 +11,7 @@ from typing import Any
 from ..downloads import HUB_NAME, hub_errors
 from ..errors import TrackerError
 from .dialogues import Dialogue, State, parse_dialogue, parse_state
-from .reading import read_json, read_zipped_json
+from .reading import parse_json, read_json, read_zipped
 
 _DIALOGUES, _ONTOLOGY, _DATABASES = "dialogues.json", "ontology.json", "*_db.json"
 
@@ -99,7 +99,8 @@ def _locate(source: str | os.PathLike[str]) -> Path:
 
 def _read_files(path: Path) -> dict[str, Any]:
     if path.suffix.lower() == ".zip":
-        return read_zipped_json(path, (_DIALOGUES, _ONTOLOGY, _DATABASES))
+        members = read_zipped(path, (_DIALOGUES, _ONTOLOGY, _DATABASES))
+        return {name: parse_json(members.pop(name), f"{name} in {path}") for name in list(members)}
     files = {_DIALOGUES: read_json(path)}
     if not path.with_name(_ONTOLOGY).exists():
         raise TrackerError(f"{path} needs its {_ONTOLOGY} beside it")

@@ -167,7 +167,9 @@ def _find_aliases(spellings: set[tuple[str, str]], slots: list[Slot], evidence: 
     aliases = {}
     for part, keys in sorted(owners.items()):
         prior = 0.5 / len(keys)
-        likely = [key for key in keys if len(said[part] & evidence.labelled[key]) + prior >= 0.2 * (len(said[part]) + 1)]
+        likely = [
+            key for key in keys if len(said[part] & evidence.labelled[key]) + prior >= 0.2 * (len(said[part]) + 1)
+        ]
         if likely and part not in spoken:
             aliases[part] = sorted(likely)
     return aliases
@@ -180,8 +182,8 @@ def _parts(name: list[str]) -> Iterator[str]:
     for first in range(len(name)):
         for last in range(first, len(name)):
             part = "".join(name[first : last + 1])
-            if name[first] not in _FUNCTION_WORDS and name[last] not in _FUNCTION_WORDS and len(part) > 2:
-                if not part[0].isdigit():
-                    yield part
+            dangling = name[first] in _FUNCTION_WORDS or name[last] in _FUNCTION_WORDS
+            if not dangling and len(part) > 2 and not part[0].isdigit():
+                yield part
     for gap in range(1, len(name) - 1):
         yield "".join(name[:gap] + name[gap + 1 :])

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import json
+import re
 import zipfile
 import zlib
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO, Iterator
 
 from ..errors import TrackerError
 
@@ -22,19 +23,45 @@ def check_size(size: int, name: object) -> None:
 def read_bytes(path: Path) -> bytes:
     try:
         check_size(path.stat().st_size, path)
-        return path.read_bytes()
+        with path.open("rb") as stream:
+            return read_stream(stream, path)
     except OSError as error:
         raise TrackerError(f"cannot read {path}: {error.strerror}") from None
 
 
-def parse_json(content: bytes | str, name: object) -> Any:
-    """Parse JSON. Bytes may be UTF-8, UTF-16 or UTF-32, with or without a byte-order mark."""
-    if not content.strip():
-        raise TrackerError(f"{name} is empty")
+def read_stream(stream: BinaryIO, name: object) -> bytes:
+    content = bytearray()
+    while block := stream.read(1 << 24):
+        content += block
+        check_size(len(content), name)
+    return bytes(content)
+
+
+def decode(content: bytes, name: object) -> str:
+    """UTF-8, UTF-16 or UTF-32, with or without a byte-order mark."""
     try:
-        return json.loads(content)
+        return content.decode(json.detect_encoding(content))
     except UnicodeDecodeError as error:
         raise TrackerError(f"{name} is not UTF-8 text (byte {error.start}); save it as UTF-8") from None
+
+
+def parse_json_lines(content: bytes, name: object) -> Iterator[tuple[str, Any]]:
+    """Where each line that is not blank stands, and what it holds."""
+    lines = re.split(r"\r\n?|\n", decode(content, name))
+    if not any(line.strip() for line in lines):
+        raise TrackerError(f"{name} is empty")
+    for number, line in enumerate(lines, 1):
+        if line.strip():
+            where = f"line {number} of {name}"
+            yield where, parse_json(line.lstrip("\ufeff"), where)
+
+
+def parse_json(content: bytes | str, name: object) -> Any:
+    text = decode(content, name) if isinstance(content, bytes) else content
+    if not text or text.isspace():
+        raise TrackerError(f"{name} is empty")
+    try:
+        return json.loads(text)
     except RecursionError:
         raise TrackerError(f"{name} is nested too deeply") from None
     except ValueError as error:
@@ -45,8 +72,8 @@ def read_json(path: Path) -> Any:
     return parse_json(read_bytes(path), path)
 
 
-def read_zipped_json(path: Path, patterns: tuple[str, ...]) -> dict[str, Any]:
-    """Parse the archive's members whose base names match a pattern, keyed by base name."""
+def read_zipped(path: Path, patterns: tuple[str, ...]) -> dict[str, bytes]:
+    """The archive's members whose base names match a pattern, keyed by base name."""
     try:
         with zipfile.ZipFile(path) as archive:
             members = [
@@ -60,10 +87,7 @@ def read_zipped_json(path: Path, patterns: tuple[str, ...]) -> dict[str, Any]:
                 if names.count(name) > 1:
                     raise TrackerError(f"{path} holds more than one {name}")
             check_size(sum(member.file_size for member in members), f"{path}, unpacked,")
-            return {
-                name: parse_json(archive.read(member), f"{member.filename} in {path}")
-                for name, member in zip(names, members)
-            }
+            return {name: archive.read(member) for name, member in zip(names, members)}
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise TrackerError(f"{path} is empty, truncated or not a readable zip archive: {error}") from None
     except OSError as error:

@@ -29,7 +29,8 @@ _CLOCK = re.compile(
     rf"(?<![\w£$€])(?<!\d[.:])(?<!tr )(?P<lead>(?:{'|'.join(BEFORE_TIME)}|for) )?"
     r"(?:(?P<part>half|(?:a )?quarter) (?P<side>past|to) )?"
     r"(?P<hour>\d\d?)(?:(?P<mark> ?[:;] ?|[.h ]|)(?P<minute>[0-5]\d)(?::00)?)?(?![.:]?\d)"
-    rf"(?P<oclock> ?o ?clock|(?<=\d\d\d) ?(?:hrs|hours)|(?<=:\d\d)hrs)?(?: ?(?P<half>{_HALF_DAY}))?(?!\w)(?! ?(?:pounds?|gbp|euros?|dollars?|minutes)\b)"
+    rf"(?P<oclock> ?o ?clock|(?<=\d\d\d) ?(?:hrs|hours)|(?<=:\d\d)hrs)?(?: ?(?P<half>{_HALF_DAY}))?(?!\w)"
+    r"(?! ?(?:pounds?|gbp|euros?|dollars?|minutes)\b)"
 )
 _CLITIC = re.compile(r" ?['’‘`] ?(?=(?:s|t|m|d|ll|re|ve)\b)| (?=n['’]t\b)|['’‘`]")
 _WORD = re.compile(r"\d+[:.]\d+|[^\W_]+|[.,?]")

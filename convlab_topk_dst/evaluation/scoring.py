@@ -39,7 +39,7 @@ class Evaluation:
             "dataset": corpus.hub_name or corpus.name,
             "fingerprint": checkpoint.fingerprint(),
             "hardware": describe(self.tracker.device),
-            "precision": str(self.tracker.dtype).split(".")[-1],
+            "precision": self.tracker.precision,
             "scores": {key: value for key, value in self.summary().items() if not key.startswith("by_")},
         }
         checkpoint.results = [*(old for old in checkpoint.results if not place.items() <= old.items()), result]

@@ -51,7 +51,7 @@ class Examples:
 
     def __getitem__(self, place: int) -> Example:
         turns, before, labels, acts = json.loads(self._rows[int(place)]["example"])
-        turns = [Turn(tokens, start, [Mention(*mention) for mention in found]) for tokens, start, found in turns]
+        turns = [Turn(tokens, start, [Mention(*mention) for mention in found]) for tokens, start, found, *_ in turns]
         return Example(turns, before, labels, acts)
 
     def batches(self, size: int, random: np.random.Generator) -> list[np.ndarray]:

@@ -17,7 +17,7 @@ from tqdm.auto import tqdm
 from ..checkpoint import Checkpoint
 from ..errors import TrackerError
 from ..files import staged
-from ..hardware import pick_dtype
+from ..hardware import pick_precision
 from .augmentation import Augmenter
 from .examples import Examples
 from .loss import summed_loss
@@ -53,7 +53,7 @@ class Trainer:
         self.steps_per_epoch = math.ceil(len(examples) / self._batch_size)
         epochs = config.epochs or min(max(round(config.auto_steps / self.steps_per_epoch), 3), 20)
         self.steps = math.ceil(epochs * self.steps_per_epoch)
-        self.dtype = pick_dtype(config.precision, accelerator.device)
+        self.precision = pick_precision(config.precision, accelerator.device, training=True)
         self.progress = Progress()
         self._best: dict[str, torch.Tensor] = {}
 
@@ -117,7 +117,7 @@ class Trainer:
         batch = self._checkpoint.featurizer.batch([example.turns for example in examples], multiple=16)
 
         self._model.train()
-        with torch.autocast(accelerator.device.type, torch.bfloat16, enabled=self.dtype == torch.bfloat16):
+        with torch.autocast(accelerator.device.type, torch.bfloat16, enabled=self.precision == "bf16"):
             output = self._model(batch.to(accelerator.device))
         loss = summed_loss(output, examples, self._checkpoint.model.schema)
         loss = loss / sum(len(example.turns) for example in examples)

@@ -6,7 +6,6 @@ from dataclasses import asdict, dataclass, fields, replace
 from typing import Any, Mapping
 
 from ..errors import TrackerError
-from ..hardware import PRECISIONS
 from ..modeling.config import ALL, ModelConfig
 from ..settings import require_choice, require_range
 
@@ -43,7 +42,7 @@ class TrainingConfig:
         require_range(self, 0, 1, "encoder_learning_rate", "learning_rate", "warmup", "weight_decay")
         require_range(self, 0, 1, "word_dropout", "punctuation_dropout")
         require_range(self, 0, 2**32 - 1, "seed")
-        require_choice("precision", self.precision, PRECISIONS)
+        require_choice("precision", self.precision, ("auto", "fp32", "bf16"))
         require_choice("storage", self.storage, ("int8", "float32"))
 
 

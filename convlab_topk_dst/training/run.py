@@ -60,7 +60,7 @@ def train(
         "settings": preset.settings(),
         "data": corpus.name,
         "hub_dataset": corpus.hub_name,
-        "data_digest": _digest([*dialogues, *validation]),
+        "data_digest": data_digest(corpus),
         "dialogues": len(dialogues),
         "processes": accelerator.num_processes,
         "started_from": source and (source.record()["training"] or {"weights": digest(source.packed())}),
@@ -77,7 +77,7 @@ def train(
         print(f"resuming from step {trainer.progress.step} of {trainer.steps}", file=sys.stderr)
 
     def validate() -> float:
-        tracker = Tracker(replace(checkpoint), accelerator.device, config.precision)
+        tracker = Tracker(replace(checkpoint), accelerator.device, trainer.precision)
         return _calibrate(tracker, validation, config).comparison.scores()["joint_goal_accuracy_exact"]
 
     trainer.run(validate)
@@ -89,13 +89,13 @@ def train(
     # The decoding is chosen for the weights as they will be stored.
     checkpoint.model.cpu()
     checkpoint.set_weights(unpack(checkpoint.packed()))
-    tracker = Tracker(checkpoint, accelerator.device, config.precision)
+    tracker = Tracker(checkpoint, accelerator.device, trainer.precision)
     checkpoint.decoding = fit_confidence(_calibrate(tracker, validation, config))
     checkpoint.training = {
         **run,
         "weights": digest(checkpoint.packed()),
         "hardware": describe(accelerator.device),
-        "precision": str(trainer.dtype).split(".")[-1],
+        "precision": trainer.precision,
         "epochs": round(trainer.progress.step / trainer.steps_per_epoch, 2),
         "minutes": round(trainer.progress.seconds / 60, 1),
         "validation_by_epoch": trainer.progress.validation,
@@ -141,9 +141,9 @@ def _claim(work: Path, run: dict[str, Any], overwrite: bool) -> None:
     write_json(described, run)
 
 
-def _digest(dialogues: Sequence[Dialogue]) -> str:
+def data_digest(corpus: Corpus) -> str:
     hasher = hashlib.sha256()
-    for dialogue in dialogues:
+    for dialogue in [*corpus.split("train"), *corpus.split("validation")]:
         acts = [own and sorted(own) or [] for own in dialogue.acts]
         hasher.update(json.dumps([dialogue.exchanges, dialogue.states, acts]).encode())
     return hasher.hexdigest()

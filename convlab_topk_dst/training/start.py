@@ -74,7 +74,7 @@ def _load_encoder(name: str) -> tuple[EncoderShape, str, dict[str, Tensor]]:
         if config.model_type != "bert" or config.hidden_act != "gelu" or config.type_vocab_size != 2 or not absolute:
             raise TrackerError(f"the encoder {name} is not a plain BERT; use one such as BERT, MiniLM or e5")
         tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-        theirs = AutoModel.from_pretrained(name, use_safetensors=True, add_pooling_layer=False).float().state_dict()
+        theirs = AutoModel.from_pretrained(name, use_safetensors=True).float().state_dict()
 
     weights = {f"encoder.{ours}.weight": theirs[f"embeddings.{key}.weight"] for ours, key in _EMBEDDINGS.items()}
     for kind in ("weight", "bias"):

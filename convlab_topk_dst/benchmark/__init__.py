@@ -1,0 +1,1 @@
+"""Speed against the published trackers, and cost under strain."""

@@ -1,0 +1,62 @@
+"""Talk to ConvLab's rule agent, and see the state change."""
+
+from __future__ import annotations
+
+import sys
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+from ..errors import TrackerError
+from .conversation import show_state
+from .options import add_model, load_tracker, model_options
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_model(parser)
+
+
+def run(options: Namespace) -> None:
+    from ..pipeline.state import new_state, update_state
+
+    tracker, agent = load_tracker(options), _agent(options)
+    print("Type as the user. /new starts again; /quit or the end of input leaves.")
+    if not agent:
+        print("A line that starts with 'system:' is the system's turn.")
+    state = agent.dst.state if agent else new_state(tracker)
+    while (line := _read_line()) != "/quit":
+        if line == "/new" and agent:
+            agent.init_session()
+            state = agent.dst.state
+        elif line == "/new":
+            state = new_state(tracker)
+        elif agent:
+            answer = agent.response(line)
+            print(f"{show_state(state)}\nsystem: {answer}")
+        elif line.lower().startswith("system:"):
+            state["history"].append(["sys", line.partition(":")[2]])
+        else:
+            update_state(tracker, state, line)
+            print(show_state(state))
+
+
+def _agent(options: Namespace) -> Any:
+    try:
+        from ..pipeline.components import TrackerDST
+        from ..pipeline.simulation import rule_agent
+
+        return rule_agent(TrackerDST(options.model, **model_options(options)))
+    except TrackerError as error:
+        print(f"No agent will answer, but the state is still tracked: {error}", file=sys.stderr)
+        return None
+
+
+def _read_line() -> str:
+    try:
+        line = input("user:   ").strip()
+    except EOFError:
+        line = "/quit"
+    except UnicodeDecodeError:
+        raise TrackerError(f"the input is not {sys.stdin.encoding} text") from None
+    if not sys.stdin.isatty():
+        print(line.encode(errors="replace").decode())
+    return line

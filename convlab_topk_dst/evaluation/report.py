@@ -1,0 +1,73 @@
+"""One offline HTML page of a tracker's errors and attention."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from jinja2 import StrictUndefined, Template
+
+from .attention_maps import AttentionMaps
+from .labels import SCORE_LABELS, percent
+from .scoring import Evaluation
+
+_LAST_TURN = 15
+"""Later turns are few, and are counted with this one."""
+_MOST_FAILING = 2000
+
+
+def render_report(evaluation: Evaluation, title: str) -> str:
+    comparison, maps = evaluation.comparison, AttentionMaps(evaluation)
+    errors, joint = comparison.errors(), comparison.right.all(1)
+    numbers = np.concatenate([np.arange(1, len(turns) + 1) for turns in evaluation.by_dialogue]).clip(max=_LAST_TURN)
+    failing = _failing(evaluation, errors, maps)
+    source = Path(__file__).with_name("report.html.jinja").read_text("utf-8")
+    return Template(source, autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=StrictUndefined).render(
+        title=title,
+        percent=percent,
+        labels=SCORE_LABELS,
+        summary=evaluation.summary(),
+        config=evaluation.tracker.checkpoint.model.config,
+        by_turn=[
+            (f"{number}{'+' * (number == _LAST_TURN)}", (numbers == number).sum(), joint[numbers == number].mean())
+            for number in np.unique(numbers).tolist()
+        ],
+        errors={kind: found.sum(0).tolist() for kind, found in errors.items()},
+        failing=failing[:_MOST_FAILING],
+        failing_count=len(failing),
+        slots=list(evaluation.tracker.ontology.index),
+        changes=maps.changes.tolist(),
+        mixing=(maps.mixing / np.maximum(maps.changes, 1)[:, None]).tolist(),
+        words={
+            kind: {
+                name: [(word, weight / sum(own.values())) for word, weight in own.most_common(10)]
+                for name, own in sorted(names.items())
+            }
+            for kind, names in maps.words.items()
+        },
+    )
+
+
+def _failing(evaluation: Evaluation, errors: dict[str, np.ndarray], maps: AttentionMaps) -> list[dict[str, Any]]:
+    """Each dialogue with a wrong turn. An error is ``new`` unless the turn before had the very same."""
+    slots, index = evaluation.comparison.slots, evaluation.tracker.ontology.index
+    failing, row = [], 0
+    for number, dialogue in enumerate(evaluation.dialogues):
+        turns: list[dict[str, Any]] = []
+        before: list[tuple[str, ...]] = []
+        for at, exchange in enumerate(dialogue.exchanges):
+            gold, predicted = evaluation.gold[row], evaluation.predicted[row]
+            found = [
+                (kind, f"{domain}/{name}", gold[domain][name], predicted[domain][name])
+                for kind, where in errors.items()
+                for domain, name in (slots[column] for column in where[row].nonzero()[0])
+            ]
+            rows = [(*own, own not in before, maps.read_most.get((number, at, index[own[1]]), [])) for own in found]
+            turns.append({"system": exchange.system, "user": exchange.user, "errors": rows})
+            before, row = list(found), row + 1
+        wrong = sum(bool(turn["errors"]) for turn in turns)
+        if wrong:
+            names = sorted({error[1] for turn in turns for error in turn["errors"]})
+            failing.append({"id": dialogue.id, "turns": turns, "wrong": wrong, "slots": names})
+    return failing

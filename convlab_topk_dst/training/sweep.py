@@ -1,0 +1,82 @@
+"""Train and score a grid of settings. Each cell is an ordinary run, so a killed sweep resumes where it was."""
+
+from __future__ import annotations
+
+import csv
+import hashlib
+import io
+import json
+import math
+import sys
+from itertools import product
+from pathlib import Path
+from typing import Any, Mapping, NamedTuple, Sequence
+
+from ..checkpoint import CONFIG
+from ..data.corpus import Corpus
+from ..data.reading import read_json
+from ..errors import TrackerError
+from ..evaluation.labels import percent
+from ..evaluation.plots import plot_estimates
+from ..evaluation.scoring import Evaluation
+from ..evaluation.significance import Estimate, by_dialogue, ratio
+from ..files import write_text
+from ..tracker import Tracker
+from .presets import Preset, get_preset
+from .run import data_digest, train
+
+MAX_CELLS = 1000
+
+
+class Cell(NamedTuple):
+    label: str
+    preset: Preset
+
+
+def read_grid(name: str, shared: Mapping[str, Any], seeds: Sequence[int] | None) -> list[Cell]:
+    """A grid is an object of settings, in which a list gives each of its values, or a list of such objects."""
+    shipped = {path.stem: path for path in sorted(Path(__file__).with_name("grids").glob("*.json"))}
+    if name not in shipped and not Path(name).expanduser().exists():
+        raise TrackerError(f"there is no grid {name}: name a JSON file, or one of {', '.join(shipped)}")
+    raw = read_json(shipped.get(name) or Path(name).expanduser())
+    parts = raw if isinstance(raw, list) else [raw]
+    if not parts or not all(isinstance(part, dict) and [] not in part.values() for part in parts):
+        raise TrackerError(f'{name} is no grid; write one as {{"preset": "topk", "k": [1, 3]}}')
+    cells: dict[Preset, Cell] = {}
+    for part in parts:
+        settings = {"preset": "topk", **part, **({"seed": list(seeds)} if seeds else {})}
+        axes = {key: values if isinstance(values, list) else [values] for key, values in settings.items()}
+        if len(cells) + math.prod(map(len, axes.values())) > MAX_CELLS:
+            raise TrackerError(f"{name} has more than {MAX_CELLS} cells")
+        for values in product(*axes.values()):
+            own = dict(zip(axes, values))
+            preset = get_preset(str(own.pop("preset"))).updated({**shared, **own})
+            label = " ".join([preset.name, *(f"{key}={value}" for key, value in own.items())])
+            cells.setdefault(preset, Cell(label, preset))
+    return list(cells.values())
+
+
+def sweep(
+    cells: Sequence[Cell], corpus: Corpus, split: str, output: Path, name: str, init_from: str | None
+) -> dict[str, Estimate]:
+    """Each cell's joint goal accuracy by exact match. ``name.csv`` and ``name.png`` grow as cells finish."""
+    dialogues = corpus.split(split)
+    turns = [len(dialogue.states) for dialogue in dialogues]
+    data = data_digest(corpus)
+    results = {}
+    for number, (label, preset) in enumerate(cells, 1):
+        # Named by all that decides the result: grids share their common cells, and never reuse a stale one.
+        run = hashlib.sha256(json.dumps([preset.settings(), data, init_from]).encode()).hexdigest()
+        folder = output / f"{preset.name}-{run[:10]}"
+        print(f"cell {number} of {len(cells)}: {label}, in {folder}", file=sys.stderr)
+        if not (folder / CONFIG).exists():
+            train(preset, corpus, folder, init_from=init_from)
+        right = Evaluation(Tracker.from_pretrained(folder), dialogues).comparison.exact.all(1)
+        results[label] = ratio(by_dialogue(right, turns), turns)
+
+        table = io.StringIO()
+        rows = [(cell, *map(percent, estimate)) for cell, estimate in results.items()]
+        csv.writer(table).writerows([("cell", "joint_goal_accuracy_exact", "low", "high"), *rows])
+        write_text(output / f"{name}.csv", table.getvalue())
+        plot_estimates(output / f"{name}.png", results, f"joint goal accuracy on {split}")
+    return results
