@@ -11,7 +11,10 @@ from ..errors import TrackerError
 if TYPE_CHECKING:
     from ..tracker import Tracker
 
-_COMPANIONS = ("data.zip", "dialogues.json", "ontology.json", "*_db.json", "config.json", "tokenizer.json")
+_COMPANIONS = (
+    *("data.zip", "dialogues.json", "ontology.json", "*_db.json"),
+    *("config.json", "tokenizer.json", "model.safetensors", "record.json"),
+)
 """The files that are read with a data set or a checkpoint."""
 
 

@@ -12,6 +12,8 @@ from rapidfuzz.distance import OSA
 from .ontology import DONTCARE, Ontology
 from .text import BEFORE_TIME, PUNCTUATION, TIME, stem
 
+_ENDINGS = ("ly", "al", "ally", "ern", "side", "ing", "er", "est", "e")
+
 
 class Form(IntEnum):
     """How a span spells its value. The model learns how far to trust each."""
@@ -69,6 +71,7 @@ class MentionFinder:
         self._open = [(position, slot) for position, slot in enumerate(ontology.slots) if slot.kind != "text"]
         self._phrases = Phrases([*self._spoken, *ontology.synonyms, *ontology.aliases])
         self.slots_of = lru_cache(maxsize=16384)(self._slots_of)
+        self._roots = lru_cache(maxsize=65536)(self._find_roots)
         self._correct = lru_cache(maxsize=65536)(self._corrected_stem)
 
     def find(self, words: Sequence[str]) -> list[Mention]:
@@ -79,6 +82,7 @@ class MentionFinder:
                 continue
             found.add(Mention(first, last, self._ontology.synonyms.get(phrase, phrase), Form.EXACT))
             found.update(Mention(first, last, key, Form.PART) for key in self._ontology.aliases.get(phrase, ()))
+        found.update(Mention(at, at, key, Form.PART) for at, word in enumerate(stems) for key in self._roots(word))
         candidates = sorted(mention for mention in found if self.slots_of(mention.key))
         mentions = []
         for mention in candidates:
@@ -96,6 +100,11 @@ class MentionFinder:
         """The positions of the slots for which a mention of this value counts."""
         open_slots = (position for position, slot in self._open if key not in slot.values and slot.accepts(key))
         return [*self._spoken.get(key, ()), *open_slots]
+
+    def _find_roots(self, word: str) -> list[str]:
+        """The values that a word is made from, as "southern" is from "south"."""
+        roots = (word[: -len(end)] for end in _ENDINGS if word.endswith(end) and word not in self._spoken)
+        return [key for root in roots if len(root) > 3 for key in (root, f"{root}e") if key in self._spoken]
 
     def _corrected_stem(self, word: str) -> str:
         stemmed = stem(word)

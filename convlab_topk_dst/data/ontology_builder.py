@@ -98,13 +98,20 @@ def _find_synonyms(evidence: _Evidence, database: dict[str, str], corpus: Corpus
         matches = [
             (fuzz.ratio(key, name), name)
             for name in names
-            if len(dialogues & said[name]) >= 0.5 * len(dialogues)
-            and (fuzz.ratio(key, name) >= 78 or (len(key) < len(name) and fuzz.partial_ratio(key, name) >= 85))
+            if fuzz.ratio(key, name) >= 94
+            or (len(dialogues & said[name]) >= 0.5 * len(dialogues) and _looks_like(key, name))
         ]
         # A common word that was once a stray label must not come to mean a name.
         if matches and len(evidence.said[key] - said[max(matches)[1]]) <= 5 * len(dialogues):
             synonyms[key] = max(matches)[1]
     return synonyms
+
+
+def _looks_like(label: str, name: str) -> bool:
+    """Misspelt, cut short, or misspelt with more words after it."""
+    if len(label) < len(name):
+        return fuzz.ratio(label, name) >= 78 or fuzz.partial_ratio(label, name) >= 85
+    return fuzz.ratio(label, name) >= 78 or (len(name) > 8 and 85 <= fuzz.ratio(label[: len(name)], name) < 100)
 
 
 def _fill_slot(slot: Slot, corpus: Corpus, evidence: _Evidence, synonyms: dict[str, str]) -> None:

@@ -75,7 +75,7 @@ def fit_confidence(evaluation: Evaluation) -> Decoding:
     def f1(threshold: float) -> float:
         return precision_recall_f1(wanted[chances > threshold].sum(), (chances > threshold).sum(), wanted.sum())[2]
 
-    threshold = max((0.5, 0.4, 0.6, 0.3, 0.2, 0.1), key=f1)
+    threshold = max((0.5, 0.4, 0.6, 0.3, 0.2, 0.15, 0.1, 0.05), key=f1)
     return replace(decoding, act_threshold=threshold, act_confidence=_fit_line(chances, wanted))
 
 

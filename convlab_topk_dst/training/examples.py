@@ -13,11 +13,11 @@ from datasets import Dataset, load_from_disk
 from ..checkpoint import Checkpoint
 from ..data.dialogues import Dialogue
 from ..data.mentions import Mention
-from ..data.ontology import EMPTY
+from ..data.ontology import DONTCARE, EMPTY
 from ..evaluation.scoring import is_labelled
 from ..files import staged
 from ..inputs import Turn
-from .repair import move_late_labels
+from .repair import move_late_labels, negate_declined
 
 UNLABELLED = -1
 _MOST_TOKENS = 1024
@@ -37,12 +37,11 @@ class Example(NamedTuple):
 class Examples:
     def __init__(self, folder: Path) -> None:
         self._rows: Any = load_from_disk(str(folder))
-        self._lengths = np.array(self._rows["length"][:])
+        self._lengths, self._hard = (np.array(self._rows[column][:]) for column in ("length", "hard"))
 
     @staticmethod
     def write(folder: Path, checkpoint: Checkpoint, dialogues: Sequence[Dialogue], repair: bool) -> None:
-        examples = (example for dialogue in dialogues for example in _examples(checkpoint, dialogue, repair))
-        rows = [{"example": json.dumps(ex), "length": sum(len(turn.tokens) for turn in ex.turns)} for ex in examples]
+        rows = [_row(example) for dialogue in dialogues for example in _examples(checkpoint, dialogue, repair)]
         with staged(folder) as draft:
             Dataset.from_list(rows).save_to_disk(str(draft))
 
@@ -51,14 +50,32 @@ class Examples:
 
     def __getitem__(self, place: int) -> Example:
         turns, before, labels, acts = json.loads(self._rows[int(place)]["example"])
-        turns = [Turn(tokens, start, [Mention(*mention) for mention in found]) for tokens, start, found, *_ in turns]
+        turns = [Turn(tokens, start, [Mention(*mention) for mention in found]) for tokens, start, found, _ in turns]
         return Example(turns, before, labels, acts)
 
-    def batches(self, size: int, random: np.random.Generator) -> list[np.ndarray]:
-        """One epoch. Lengths are blurred a little, so that the batches differ between epochs."""
-        order = np.argsort(self._lengths * random.uniform(0.96, 1.04, len(self)))
+    def batches(self, size: int, emphasis: float, random: np.random.Generator) -> list[np.ndarray]:
+        """One epoch: as many draws as there are examples, each drawn as near its due as whole numbers allow."""
+        shuffled = random.permutation(len(self))
+        due = (1 + emphasis * self._hard[shuffled].clip(max=3)).cumsum()
+        drawn = shuffled[due.searchsorted((np.arange(len(self)) + 0.5) * due[-1] / len(self))]
+        # Lengths are blurred a little, so that the batches differ between epochs.
+        order = drawn[np.argsort(self._lengths[drawn] * random.uniform(0.96, 1.04, len(self)))]
         batches = np.array_split(order, math.ceil(len(self) / size))
         return [batches[place] for place in random.permutation(len(batches))]
+
+
+def _row(example: Example) -> dict[str, Any]:
+    """``hard`` counts the changes to ``dontcare`` and to a value that only an earlier exchange mentions.
+
+    A change to ``no``, which is rarer still, counts three times.
+    """
+    earlier, hard = {DONTCARE}, 0
+    for turn, before, after in zip(example.turns, [example.before, *example.labels], example.labels):
+        said = {mention.key for mention in turn.mentions}
+        hard += sum(new != old and new in earlier and new not in said for old, new in zip(before, after))
+        hard += 3 * sum(new == "no" != old for old, new in zip(before, after))
+        earlier |= said & set(after)
+    return {"example": json.dumps(example), "length": sum(len(turn.tokens) for turn in example.turns), "hard": hard}
 
 
 def _examples(checkpoint: Checkpoint, dialogue: Dialogue, repair: bool) -> Iterator[Example]:
@@ -66,7 +83,7 @@ def _examples(checkpoint: Checkpoint, dialogue: Dialogue, repair: bool) -> Itera
     turns = [featurizer.turn(exchange) for exchange in dialogue.exchanges]
     labels = [ontology.keys(state or {}) for state in dialogue.states]
     if repair:
-        labels = move_late_labels(turns, labels)
+        labels = negate_declined(dialogue.exchanges, move_late_labels(turns, labels), ontology)
     before = [[EMPTY] * len(ontology.slots), *labels]
     acts = [
         [int(act in own) if own is not None and is_labelled(act, own) else UNLABELLED for act in ontology.acts]

@@ -88,7 +88,8 @@ class Trainer:
         with tqdm(total=self.steps, initial=progress.step, unit="step", disable=not main, mininterval=1) as bar:
             while progress.step < self.steps and progress.epochs_without_gain < self._config.patience:
                 epoch, done = divmod(progress.step, self.steps_per_epoch)
-                batches = self._examples.batches(self._batch_size, np.random.default_rng([self._config.seed, epoch]))
+                random = np.random.default_rng([self._config.seed, epoch])
+                batches = self._examples.batches(self._batch_size, self._config.emphasis, random)
                 batches = batches[done:][: self.steps - progress.step]
                 for number, places in enumerate(batches, 1):
                     started = time.monotonic()
@@ -119,7 +120,7 @@ class Trainer:
         self._model.train()
         with torch.autocast(accelerator.device.type, torch.bfloat16, enabled=self.precision == "bf16"):
             output = self._model(batch.to(accelerator.device))
-        loss = summed_loss(output, examples, self._checkpoint.model.schema)
+        loss = summed_loss(output, examples, self._checkpoint.model.schema, config)
         loss = loss / sum(len(example.turns) for example in examples)
         if not loss.isfinite():
             raise TrackerError(f"the loss is {loss.item()} at step {step + 1}; lower the learning rates")

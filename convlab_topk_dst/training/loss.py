@@ -8,21 +8,25 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..data.ontology import EMPTY
+from ..data.ontology import DONTCARE, EMPTY
 from ..modeling.model import Output
 from ..modeling.schema import Schema
 from .examples import UNLABELLED, Example
+from .presets import TrainingConfig
 
 _CLEARING_COST = 0.05
 """Clearing an empty slot and keeping it explain the labels equally well. This cost makes the model keep it,
 so that silence about a slot never wipes it."""
 
 
-def summed_loss(output: Output, examples: Sequence[Example], schema: Schema) -> Tensor:
+def summed_loss(output: Output, examples: Sequence[Example], schema: Schema, config: TrainingConfig) -> Tensor:
     """The sum over turns and slots. Only the labels' own values are followed, as columns of each dialogue."""
     batch, turns, slots, width = output.events.shape
     columns = [
-        {key: at for at, key in enumerate(dict.fromkeys([EMPTY, *ex.before, *(k for ks in ex.labels for k in ks)]))}
+        {
+            key: at
+            for at, key in enumerate(dict.fromkeys([EMPTY, DONTCARE, *ex.before, *(k for ks in ex.labels for k in ks)]))
+        }
         for ex in examples
     ]
     gives = np.zeros((batch, width - 1 - slots, max(map(len, columns))), np.float32)
@@ -51,9 +55,13 @@ def summed_loss(output: Output, examples: Sequence[Example], schema: Schema) -> 
         copied_empty, copied_values = (copied @ belief).split([1, belief.shape[-1] - 1], -1)
         belief = (kept + copied_empty) * belief + nn.functional.pad(copied_values, (1, 0)) + taken
         beliefs.append(belief)
-    losses = -(torch.stack(beliefs, 1).gather(-1, tensor(gold)[..., None])[..., 0] + 1e-7).log()
+    chances, wanted = torch.stack(beliefs, 1), tensor(gold)
+    # An empty label is also explained by a true value that the labels left out.
+    empty, dontcare = chances[..., 0], chances[..., 1]
+    left_out = config.missing_values * (1 - empty - dontcare).clamp_min(0) + config.missing_dontcare * dontcare
+    losses = -(chances.gather(-1, wanted[..., None])[..., 0] + left_out * (wanted == 0) + 1e-7).log()
     losses = losses + _CLEARING_COST * new[..., 0] * (keep[..., 0] > 0)
 
     labels = tensor(acts)
     act_losses = nn.functional.binary_cross_entropy_with_logits(output.acts, labels.clamp_min(0), reduction="none")
-    return (losses * tensor(real)).sum() + (act_losses * (labels != UNLABELLED)).sum()
+    return (losses * tensor(real)).sum() + config.act_weight * (act_losses * (labels != UNLABELLED)).sum()

@@ -25,7 +25,13 @@ class TrainingConfig:
     punctuation_dropout: float = 0.15
     """The share of dialogues that are read without their punctuation."""
     repair_labels: bool = True
-    """Move a late label to the turn in which the user says it."""
+    """Move a late label to the turn in which it is said, and label what the user declines ``no``."""
+    missing_values: float = 0.05
+    """The share of true values that the labels are taken to leave out."""
+    missing_dontcare: float = 0.3
+    emphasis: float = 0.5
+    """How much more often a dialogue is drawn for each of its rare kinds of change, up to three."""
+    act_weight: float = 2.0
     calibrate: bool = True
     """Weigh no value and ``dontcare`` on validation."""
     patience: int = 8
@@ -41,6 +47,8 @@ class TrainingConfig:
         require_range(self, 1, 10**9, "auto_steps", "batch_size", "patience", "save_steps")
         require_range(self, 0, 1, "encoder_learning_rate", "learning_rate", "warmup", "weight_decay")
         require_range(self, 0, 1, "word_dropout", "punctuation_dropout")
+        require_range(self, 0, 0.9, "missing_values", "missing_dontcare")
+        require_range(self, 0, 100, "emphasis", "act_weight")
         require_range(self, 0, 2**32 - 1, "seed")
         require_choice("precision", self.precision, ("auto", "fp32", "bf16"))
         require_choice("storage", self.storage, ("int8", "float32"))
@@ -96,6 +104,10 @@ _PAPER_TRAINING = TrainingConfig(
     word_dropout=0.1,
     punctuation_dropout=0.0,
     repair_labels=False,
+    missing_values=0.0,
+    missing_dontcare=0.0,
+    emphasis=0.0,
+    act_weight=1.0,
     calibrate=False,
     storage="float32",
 )
