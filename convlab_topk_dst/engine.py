@@ -26,6 +26,8 @@ class Reading(NamedTuple):
 
     events: Events
     acts: list[float]
+    said: frozenset[str] = frozenset()
+    """The keys of the values that the user mentions."""
 
 
 class _Memory(NamedTuple):
@@ -106,7 +108,7 @@ class Engine:
                 if turn.silent:
                     likely[row, at], chances[row, at] = False, 0
         acts = chances.tolist()
-        readings = [[Reading({}, acts[row][at]) for at in range(len(turns))] for row, turns in enumerate(dialogues)]
+        readings = [[Reading({}, own, turn.said()) for own, turn in zip(*pair)] for pair in zip(acts, dialogues)]
         mentioned = [[mention.key for turn in turns for mention in turn.mentions] for turns in seen]
         fixed = len(self._events)
         places = likely.nonzero()

@@ -33,6 +33,10 @@ class Turn(NamedTuple):
     silent: bool = False
     """The user said no word, so the exchange changes nothing."""
 
+    def said(self) -> frozenset[str]:
+        """The keys of the values that the user mentions, other than inside a longer name."""
+        return frozenset(m.key for m in self.mentions if m.first >= self.user_start and m.form != Form.NESTED)
+
 
 class Featurizer:
     def __init__(self, tokenizer: Tokenizer, shape: EncoderShape, ontology: Ontology) -> None:

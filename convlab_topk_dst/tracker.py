@@ -22,6 +22,7 @@ from .files import staged
 from .hardware import pick_device, pick_precision
 from .hub.card import render_card
 from .hub.publishing import upload
+from .venues import Venues
 
 
 class Prediction(NamedTuple):
@@ -47,6 +48,7 @@ class Tracker:
 
     def _use(self, checkpoint: Checkpoint) -> None:
         self.checkpoint, self.ontology = checkpoint, checkpoint.ontology
+        self._venues = Venues(self.ontology)
         self.engine = Engine(checkpoint, self.device, self.precision)
 
     @classmethod
@@ -128,32 +130,41 @@ class Tracker:
         """Every exchange of every dialogue, each from the belief that the last one left."""
         featurizer, windowed = self.checkpoint.featurizer, self.checkpoint.model.config.windowed
         turns = [[featurizer.turn(exchange, find=windowed) for exchange in exchanges] for exchanges in dialogues]
-        start = self._conclude(certain([EMPTY] * len(self.ontology.slots)), Reading({}, []))
+        start = self.standing(certain([EMPTY] * len(self.ontology.slots)))
         results = [[start] for _ in dialogues]
         if windowed:
             for result, readings in zip(results, self.engine.read_dialogues(turns)):
                 for reading in readings:
-                    result.append(self._conclude(result[-1].belief, reading))
+                    result.append(self.conclude(result[-1], reading))
         else:
             for count in range(1, max(map(len, turns), default=0) + 1):
                 going = [(result, own) for result, own in zip(results, turns) if len(own) >= count]
                 inputs = [[featurizer.with_history(own[:count], result[-1].keys)] for result, own in going]
                 for (result, _), [reading] in zip(going, self.engine.read_dialogues(inputs)):
-                    result.append(self._conclude(result[-1].belief, reading))
+                    result.append(self.conclude(result[-1], reading))
         return [result[1:] for result in results]
 
-    def step(self, exchanges: Sequence[Exchange], belief: Belief) -> Prediction:
-        """The last exchange, given the belief before it."""
+    def step(self, exchanges: Sequence[Exchange], before: Prediction) -> Prediction:
+        """The last exchange, given the outcome of the one before it."""
         if self.checkpoint.model.config.windowed:
-            return self._conclude(belief, self.engine.read_last(exchanges))
+            return self.conclude(before, self.engine.read_last(exchanges))
         featurizer = self.checkpoint.featurizer
         turns = [featurizer.turn(exchange, find=False) for exchange in exchanges[-self.engine.horizon :]]
-        whole = featurizer.with_history(turns, choose(belief, self.ontology, self.checkpoint.decoding)[0])
-        return self._conclude(belief, self.engine.read_dialogues([[whole]])[0][0])
+        whole = featurizer.with_history(turns, before.keys)
+        return self.conclude(before, self.engine.read_dialogues([[whole]])[0][0])
 
-    def _conclude(self, belief: Belief, reading: Reading) -> Prediction:
-        belief = advance(belief, reading.events, self.ontology, self.checkpoint.decoding)
-        return Prediction(*choose(belief, self.ontology, self.checkpoint.decoding), belief, reading)
+    def conclude(self, before: Prediction, reading: Reading) -> Prediction:
+        if not reading.events:
+            return before._replace(reading=reading)
+        after = self.standing(advance(before.belief, reading.events, self.ontology, self.checkpoint.decoding), reading)
+        belief = self._venues.lapse(after.belief, before.keys, after.keys, reading.said)
+        return after if belief is after.belief else self.standing(belief, reading)
+
+    def standing(self, belief: Belief, reading: Reading | None = None) -> Prediction:
+        """The state that a belief stands for."""
+        keys, chances = choose(belief, self.ontology, self.checkpoint.decoding)
+        self._venues.relax(keys, chances)
+        return Prediction(keys, chances, belief, reading or Reading({}, [0.0] * len(self.ontology.acts)))
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickle holds the checkpoint's files, so it opens where they are missing."""

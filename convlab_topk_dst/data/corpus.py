@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Iterable
 
 from ..downloads import HUB_NAME, hub_errors
 from ..errors import TrackerError
@@ -24,9 +25,17 @@ class Corpus:
     """Every domain and slot, in the ontology's order."""
     listed_values: dict[tuple[str, str], list[str]]
     """The ontology's ``possible_values``."""
-    database_values: dict[tuple[str, str], list[str]]
-    """The values of the field of ``<domain>_db.json`` that has the slot's name."""
+    databases: dict[str, list[dict[str, str]]]
+    """The rows of each ``<domain>_db.json``, with the fields that have a slot's name."""
     hub_name: str | None = None
+
+    @cached_property
+    def database_values(self) -> dict[tuple[str, str], list[str]]:
+        return {
+            (domain, slot): sorted({row[slot] for row in self.databases[domain] if slot in row})
+            for domain, slots in self.empty_state.items()
+            for slot in slots
+        }
 
     @property
     def splits(self) -> list[str]:
@@ -75,7 +84,7 @@ def load_corpus(source: str | os.PathLike[str]) -> Corpus:
         dialogues=dialogues,
         empty_state={domain: dict.fromkeys(state[domain], "") for domain in state},
         listed_values={slot: _listed_values(ontology, *slot) for slot in slots},
-        database_values={slot: _database_values(files.get(f"{slot[0]}_db.json"), slot[1]) for slot in slots},
+        databases={domain: _database_rows(files.get(f"{domain}_db.json"), state[domain]) for domain in state},
         hub_name=None if Path(source).expanduser().exists() else str(source),
     )
 
@@ -116,11 +125,17 @@ def _listed_values(ontology: dict[str, Any], domain: str, slot: str) -> list[str
         raise TrackerError(f"the ontology's entry for {domain}/{slot} under 'domains' is malformed") from None
 
 
-def _database_values(rows: Any, slot: str) -> list[str]:
+def _database_rows(rows: Any, slots: Iterable[str]) -> list[dict[str, str]]:
     def squash(name: str) -> str:
         return re.sub(r"[\W_]", "", name.lower())
 
-    records = [row for row in rows if isinstance(row, dict)] if isinstance(rows, list) else []
-    fields = [field for field in {field for row in records for field in row} if squash(field) == squash(slot)]
-    values = (row.get(field) for row in records for field in fields)
-    return sorted({str(value) for value in values if isinstance(value, (str, int)) and squash(str(value))})
+    names = {squash(slot): slot for slot in slots}
+    return [
+        {
+            names[squash(field)]: str(value)
+            for field, value in row.items()
+            if squash(field) in names and isinstance(value, (str, int)) and squash(str(value))
+        }
+        for row in (rows if isinstance(rows, list) else ())
+        if isinstance(row, dict)
+    ]

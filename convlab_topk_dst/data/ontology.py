@@ -56,6 +56,8 @@ class Ontology:
     """Parts of names, and the values that they may stand for in text."""
     vocabulary: list[str] = field(default_factory=list)
     """The words of the values, towards which typing mistakes are corrected."""
+    venues: dict[str, dict[str, dict[str, str]]] = field(default_factory=dict)
+    """The databases' rows: by a ``name`` slot's label and each name's key, the keys of the domain's other slots."""
 
     @cached_property
     def index(self) -> dict[str, int]:

@@ -36,6 +36,15 @@ def build_ontology(corpus: Corpus, train: Sequence[Dialogue]) -> Ontology:
         synonyms=synonyms,
         aliases=_find_aliases(spellings, slots, evidence),
         vocabulary=sorted({word for _, text in spellings for word in long_stems(text)}),
+        venues={
+            f"{domain}/name": {
+                value_key(row["name"]): {f"{domain}/{slot}": value_key(row[slot]) for slot in row if slot != "name"}
+                for row in rows
+                if "name" in row
+            }
+            for domain, rows in corpus.databases.items()
+            if any("name" in row for row in rows)
+        },
     )
 
 

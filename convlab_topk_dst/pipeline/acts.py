@@ -5,24 +5,32 @@ from __future__ import annotations
 from typing import Any, List, Sequence
 
 from ..data.ontology import EMPTY
+from ..engine import Reading
 from ..tracker import Prediction, Tracker
 
 Acts = List[List[str]]
+_SAID_AGAIN = 0.25
 
 
 def user_acts(tracker: Tracker, before: Sequence[str], prediction: Prediction) -> Acts:
-    """Informs for the slots whose keys differ from ``before``, then the acts that the learned head finds."""
+    """Informs for the values that differ from ``before`` or are said again, then the acts that the head finds."""
     ontology, threshold = tracker.ontology, tracker.checkpoint.decoding.act_threshold
     acts = [
         ["inform", slot.domain, slot.name, slot.spell(key, database=True)]
-        for slot, old, key in zip(ontology.slots, before, prediction.keys)
-        if key not in (old, EMPTY)
+        for position, (slot, old, key) in enumerate(zip(ontology.slots, before, prediction.keys))
+        if key != EMPTY and (key != old or _said_again(prediction.reading, position, key))
     ]
     informed = {domain for _, domain, _, _ in acts}
     for (intent, domain, slot), chance in zip(ontology.acts, prediction.reading.acts):
         if chance > threshold and not (intent == "inform" and domain in informed):
             acts.append([intent, domain, slot, ""])
     return acts
+
+
+def _said_again(reading: Reading, position: int, key: str) -> bool:
+    """The user mentions the value, and the model would have given it to this slot."""
+    odds = reading.events.get(position, {})
+    return key in reading.said and odds.get(key, 0.0) > _SAID_AGAIN * sum(odds.values())
 
 
 def well_formed(acts: Any) -> Acts:

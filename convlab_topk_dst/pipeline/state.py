@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from typing import Any, Mapping
 
-from ..belief import Belief, choose
+from ..belief import Belief
 from ..data.dialogues import Exchange
 from ..data.ontology import EMPTY, Ontology
-from ..engine import Reading
 from ..tracker import Prediction, Tracker
 from .acts import user_acts, well_formed
 from .history import checksum, ends_with_user, read_exchanges
@@ -29,7 +28,7 @@ def new_state(tracker: Tracker, confidence: bool = False) -> dict[str, Any]:
         "history": [],
     }
     if confidence:
-        state.update(uncertainty_fields(tracker, _standing(tracker, _belief(tracker.ontology, {})), []))
+        state.update(uncertainty_fields(tracker, tracker.standing(_belief(tracker.ontology, {})), []))
     return state
 
 
@@ -37,10 +36,10 @@ def update_state(tracker: Tracker, state: dict[str, Any], action: Any, confidenc
     """Read the turns that are new. ``action`` is the user's utterance, an NLU's acts for it, or ``None``."""
     ontology, history = tracker.ontology, state.setdefault("history", [])
     memory = state.get(MEMORY) or _blank_memory()
-    prediction = _standing(tracker, _belief(ontology, memory["belief"]))
+    prediction = tracker.standing(_belief(ontology, memory["belief"]))
     edits = _edits(ontology, prediction.keys, state.get("belief_state") or {})
     if memory["read"] > len(history) or memory["checksum"] != checksum(history, memory["read"]):
-        memory, prediction = _blank_memory(), _standing(tracker, _belief(ontology, {}))
+        memory, prediction = _blank_memory(), tracker.standing(_belief(ontology, {}))
 
     known = list(map(Exchange._make, memory["exchanges"]))
     new, unanswered = read_exchanges(history, memory["read"])
@@ -51,18 +50,18 @@ def update_state(tracker: Tracker, state: dict[str, Any], action: Any, confidenc
         new.append(Exchange(unanswered, action))
     for exchange in new[:-1]:
         known.append(exchange)
-        prediction = tracker.step(known, prediction.belief)
+        prediction = tracker.step(known, prediction)
 
     from_nlu = isinstance(action, (list, tuple))
     if from_nlu and not (new and new[-1].user):
         edits.update(_informed(ontology, action))
     if edits:
         belief = [{edits[at]: 1.0} if at in edits else values for at, values in enumerate(prediction.belief)]
-        prediction = _standing(tracker, belief)
+        prediction = tracker.standing(belief)
     acts = memory["acts"]
     if new:
         known.append(new[-1])
-        before, prediction = prediction.keys, tracker.step(known, prediction.belief)
+        before, prediction = prediction.keys, tracker.step(known, prediction)
         acts = user_acts(tracker, before, prediction)
 
     state["belief_state"] = ontology.state(prediction.keys, database=True)
@@ -101,11 +100,6 @@ def _after_last_user(history: list[Any]) -> int:
 
 def _belief(ontology: Ontology, stored: Mapping[str, dict[str, float]]) -> Belief:
     return [stored.get(label) or {EMPTY: 1.0} for label in ontology.index]
-
-
-def _standing(tracker: Tracker, belief: Belief) -> Prediction:
-    silence = Reading({}, [0.0] * len(tracker.ontology.acts))
-    return Prediction(*choose(belief, tracker.ontology, tracker.checkpoint.decoding), belief, silence)
 
 
 def _edits(ontology: Ontology, keys: list[str], given: Mapping[str, Mapping[str, Any]]) -> dict[int, str]:

@@ -44,7 +44,7 @@ def move_late_labels(turns: Sequence[Turn], labels: list[list[str]]) -> list[lis
 
     The system's offer counts only for a label whose own exchange does not mention it at all.
     """
-    said = [{m.key for m in turn.mentions if m.first >= turn.user_start and m.form != Form.NESTED} for turn in turns]
+    said = [turn.said() for turn in turns]
     heard = [{m.key for m in turn.mentions if m.form != Form.NESTED} for turn in turns]
     before = [[""] * len(labels[0]), *labels]
     repaired = [list(keys) for keys in labels]
