@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, field
-from typing import Dict, List, Sequence, Union
+from typing import Dict, List, NamedTuple, Sequence, Union
 
 from .data.ontology import DONTCARE, EMPTY, Ontology
 
 Belief = List[Dict[str, float]]
-"""For each slot, the probability of each value's key. Its dictionaries are never changed in place."""
+"""For each slot, the probability of each value's key. Its dictionaries are never changed in place.
+
+A probability of 0 marks a value that was ruled out. It comes back only if an exchange mentions it again.
+"""
 
 KEEP = -1
 Events = Dict[int, Dict[Union[int, str], float]]
@@ -19,6 +22,17 @@ take the value with a key. A slot that is left out keeps its value."""
 _NEGLIGIBLE = 0.005
 
 
+class Reading(NamedTuple):
+    """What the network makes of one exchange."""
+
+    events: Events
+    acts: list[float]
+    said: frozenset[str] = frozenset()
+    """The keys of the values that the user mentions."""
+    heard: frozenset[str] = frozenset()
+    """Those that either speaker does."""
+
+
 @dataclass(frozen=True)
 class Decoding:
     """How probabilities become a state. All of it is chosen on validation."""
@@ -26,7 +40,10 @@ class Decoding:
     keep_weight: float = 1.0
     """Multiplies the probability that a slot keeps its value."""
     floor: float = 0.03
-    """Less likely events are ignored, so that they cannot add up in a long dialogue."""
+    """Events that are less likely than this, beside the likeliest, are ignored."""
+    faint: float = 0.15
+    """A value that the exchange does not mention, and gives less than this, rises no higher than it gives.
+    Otherwise the same faint doubt would add up over a long dialogue."""
     empty_weights: dict[str, float] = field(default_factory=dict)
     """By slot, multiplies the probability of no value. Training labels that are often missing make it less than 1."""
     dontcare_weights: dict[str, float] = field(default_factory=dict)
@@ -40,29 +57,37 @@ def certain(keys: Sequence[str]) -> Belief:
     return [{key: 1.0} for key in keys]
 
 
-def advance(belief: Belief, events: Events, ontology: Ontology, decoding: Decoding) -> Belief:
+def ruled_out(key: str) -> dict[str, float]:
+    """The mark for a value that must not creep back from earlier exchanges. Some values are never mentioned."""
+    return {} if key in (EMPTY, DONTCARE, "yes", "no") else {key: 0.0}
+
+
+def advance(belief: Belief, reading: Reading, ontology: Ontology, decoding: Decoding) -> Belief:
     """The belief after an exchange. Copying an empty slot, or a value that does not fit, changes nothing."""
     result = list(belief)
-    for position, chances in events.items():
-        slot = ontology.slots[position]
-        keep = chances.get(KEEP, 0.0) * decoding.keep_weight
-        likely = {event: chance for event, chance in chances.items() if event != KEEP}
-        floor = decoding.floor * max(keep, *likely.values(), 0.0)
-        values: dict[str, float] = {}
-        for event, chance in likely.items():
-            if chance < floor:
-                continue
+    for position, odds in reading.events.items():
+        slot, old = ontology.slots[position], belief[position]
+        odds = {**odds, KEEP: odds.get(KEEP, 0.0) * decoding.keep_weight}
+        floor = decoding.floor * max(odds.values())
+        likely = {event: own for event, own in odds.items() if own >= floor}
+        whole, values = sum(likely.values()), {}
+        likely.pop(KEEP, None)
+        for event, own in likely.items():
             for key, share in ({event: 1.0} if isinstance(event, str) else belief[event]).items():
-                if isinstance(event, str) or slot.accepts(key):
-                    values[key] = values.get(key, 0.0) + chance * share
-                else:
-                    keep += chance * share
-        if values:
-            for key, share in belief[position].items():
+                stale = key == event and old.get(key) == 0 and key not in reading.heard
+                if not stale and (key == event or slot.accepts(key)):
+                    values[key] = values.get(key, 0.0) + own / whole * share
+        for key, chance in values.items():
+            if chance < decoding.faint and key not in reading.heard:
+                values[key] = max(chance - old.get(key, 0.0), 0.0)
+        if any(values.values()):
+            keep = max(1 - sum(values.values()), 0.0)
+            for key, share in old.items():
                 values[key] = values.get(key, 0.0) + keep * share
             least = _NEGLIGIBLE * max(values.values())
             total = sum(chance for chance in values.values() if chance >= least)
-            result[position] = {key: chance / total for key, chance in values.items() if chance >= least}
+            result[position] = {key: 0.0 for key, share in old.items() if not share}
+            result[position].update((key, chance / total) for key, chance in values.items() if chance >= least)
     return result
 
 

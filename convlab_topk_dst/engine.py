@@ -8,7 +8,7 @@ from typing import Iterator, NamedTuple, Sequence
 
 import torch
 
-from .belief import KEEP, Events
+from .belief import KEEP, Reading
 from .checkpoint import Checkpoint
 from .data.dialogues import Exchange
 from .inputs import Turn
@@ -19,15 +19,6 @@ _BATCH_TOKENS = 1536
 _CHUNK_TOKENS = 768
 _CACHED_TOKENS = 8192
 _UNLIKELY = math.log(0.005)
-
-
-class Reading(NamedTuple):
-    """What the network makes of one exchange."""
-
-    events: Events
-    acts: list[float]
-    said: frozenset[str] = frozenset()
-    """The keys of the values that the user mentions."""
 
 
 class _Memory(NamedTuple):
@@ -108,7 +99,9 @@ class Engine:
                 if turn.silent:
                     likely[row, at], chances[row, at] = False, 0
         acts = chances.tolist()
-        readings = [[Reading({}, own, turn.said()) for own, turn in zip(*pair)] for pair in zip(acts, dialogues)]
+        readings = [
+            [Reading({}, own, turn.said(), turn.heard()) for own, turn in zip(*pair)] for pair in zip(acts, dialogues)
+        ]
         mentioned = [[mention.key for turn in turns for mention in turn.mentions] for turns in seen]
         fixed = len(self._events)
         places = likely.nonzero()

@@ -35,7 +35,11 @@ class Turn(NamedTuple):
 
     def said(self) -> frozenset[str]:
         """The keys of the values that the user mentions, other than inside a longer name."""
-        return frozenset(m.key for m in self.mentions if m.first >= self.user_start and m.form != Form.NESTED)
+        return self.heard(self.user_start)
+
+    def heard(self, start: int = 0) -> frozenset[str]:
+        """The same for both speakers, from the token ``start`` on."""
+        return frozenset(m.key for m in self.mentions if m.first >= start and m.form != Form.NESTED)
 
 
 class Featurizer:

@@ -11,12 +11,12 @@ from typing import Any, Iterable, NamedTuple, Sequence
 
 import torch
 
-from .belief import Belief, advance, certain, choose
+from .belief import Belief, Reading, advance, certain, choose
 from .checkpoint import CARD, CONFIG, Checkpoint, read_config
 from .data.dialogues import Exchange, State, parse_dialogue
 from .data.ontology import EMPTY
 from .downloads import locate_checkpoint
-from .engine import Engine, Reading
+from .engine import Engine
 from .errors import TrackerError
 from .files import staged
 from .hardware import pick_device, pick_precision
@@ -156,7 +156,7 @@ class Tracker:
     def conclude(self, before: Prediction, reading: Reading) -> Prediction:
         if not reading.events:
             return before._replace(reading=reading)
-        after = self.standing(advance(before.belief, reading.events, self.ontology, self.checkpoint.decoding), reading)
+        after = self.standing(advance(before.belief, reading, self.ontology, self.checkpoint.decoding), reading)
         belief = self._venues.lapse(after.belief, before.keys, after.keys, reading.said)
         return after if belief is after.belief else self.standing(belief, reading)
 

@@ -37,7 +37,7 @@ class Venues:
             names = belief[table.name]
             failed = [name for name in names if name not in said and not _meets(table.rows.get(name, {}), new, after)]
             if failed:
-                kept = {name: chance for name, chance in names.items() if name not in failed}
+                kept = {**names, **dict.fromkeys(failed, 0.0)}
                 kept[EMPTY] = kept.get(EMPTY, 0.0) + sum(names[name] for name in failed)
                 belief = [*belief[: table.name], kept, *belief[table.name + 1 :]]
         return belief

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any, List, Sequence
 
+from ..belief import Reading
 from ..data.ontology import EMPTY
-from ..engine import Reading
 from ..tracker import Prediction, Tracker
 
 Acts = List[List[str]]

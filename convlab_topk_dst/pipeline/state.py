@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, Mapping
 
-from ..belief import Belief
+from ..belief import Belief, ruled_out
 from ..data.dialogues import Exchange
 from ..data.ontology import EMPTY, Ontology
 from ..tracker import Prediction, Tracker
@@ -56,7 +56,9 @@ def update_state(tracker: Tracker, state: dict[str, Any], action: Any, confidenc
     if from_nlu and not (new and new[-1].user):
         edits.update(_informed(ontology, action))
     if edits:
-        belief = [{edits[at]: 1.0} if at in edits else values for at, values in enumerate(prediction.belief)]
+        belief = list(prediction.belief)
+        for position, key in edits.items():
+            belief[position] = {**ruled_out(prediction.keys[position]), key: 1.0}
         prediction = tracker.standing(belief)
     acts = memory["acts"]
     if new:

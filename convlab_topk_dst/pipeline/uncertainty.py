@@ -18,7 +18,7 @@ def uncertainty_fields(tracker: Tracker, prediction: Prediction, user_action: An
     for slot, key, chance, values in zip(ontology.slots, prediction.keys, prediction.chances, prediction.belief):
         sure = calibrated(chance, decoding.confidence)
         chances.append({"inform": 1 - sure if key == EMPTY else sure, "request": 0.0})
-        entropy = sum(share * math.log(1 / share) for share in values.values())
+        entropy = sum(share * math.log(1 / share) for share in values.values() if share)
         entropies.append(min(entropy / math.log(max(len(slot.values) + 1, 2)), 1.0))
     probabilities = ontology.nest(chances)
     for (intent, domain, name), chance in zip(ontology.acts, prediction.reading.acts):

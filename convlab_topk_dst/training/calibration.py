@@ -47,7 +47,7 @@ def _three_choices(evaluation: Evaluation, decoding: Decoding) -> tuple[np.ndarr
     for turns in evaluation.by_dialogue:
         belief = certain([EMPTY] * len(ontology.slots))
         for turn, truth in zip(turns, gold):
-            belief = advance(belief, turn.reading.events, ontology, decoding)
+            belief = advance(belief, turn.reading, ontology, decoding)
             for slot, values in zip(ontology.slots, belief):
                 other = max((k for k in values if k not in (EMPTY, DONTCARE)), key=values.__getitem__, default="?")
                 wanted = squash(truth.get(slot.domain, {}).get(slot.name, ""))

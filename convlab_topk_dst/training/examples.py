@@ -17,7 +17,7 @@ from ..data.ontology import DONTCARE, EMPTY
 from ..evaluation.scoring import is_labelled
 from ..files import staged
 from ..inputs import Turn
-from .repair import move_late_labels, negate_declined
+from .repair import add_questions, move_late_labels, negate_declined
 
 UNLABELLED = -1
 _MOST_TOKENS = 1024
@@ -82,12 +82,13 @@ def _examples(checkpoint: Checkpoint, dialogue: Dialogue, repair: bool) -> Itera
     ontology, featurizer = checkpoint.ontology, checkpoint.featurizer
     turns = [featurizer.turn(exchange) for exchange in dialogue.exchanges]
     labels = [ontology.keys(state or {}) for state in dialogue.states]
+    requests = add_questions(dialogue, labels, ontology) if repair else dialogue.acts
     if repair:
         labels = negate_declined(dialogue.exchanges, move_late_labels(turns, labels), ontology)
     before = [[EMPTY] * len(ontology.slots), *labels]
     acts = [
         [int(act in own) if own is not None and is_labelled(act, own) else UNLABELLED for act in ontology.acts]
-        for own in dialogue.acts
+        for own in requests
     ]
     if not checkpoint.model.config.windowed:
         for at in range(len(turns)):

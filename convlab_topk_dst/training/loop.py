@@ -11,7 +11,7 @@ from typing import Any, Callable
 import numpy as np
 import torch
 from accelerate import Accelerator
-from accelerate.utils import DistributedDataParallelKwargs, broadcast_object_list
+from accelerate.utils import broadcast_object_list
 from tqdm.auto import tqdm
 
 from ..checkpoint import Checkpoint
@@ -37,8 +37,7 @@ class Progress:
 
 
 def start_accelerator() -> Accelerator:
-    handlers = [DistributedDataParallelKwargs(broadcast_buffers=False)]
-    return Accelerator(cpu=not torch.cuda.is_available(), kwargs_handlers=handlers)
+    return Accelerator(cpu=not torch.cuda.is_available())
 
 
 class Trainer:

@@ -25,7 +25,7 @@ class TrainingConfig:
     punctuation_dropout: float = 0.15
     """The share of dialogues that are read without their punctuation."""
     repair_labels: bool = True
-    """Move a late label to the turn in which it is said, and label what the user declines ``no``."""
+    """See ``repair.py``."""
     missing_values: float = 0.05
     """The share of true values that the labels are taken to leave out."""
     missing_dontcare: float = 0.3

@@ -1,12 +1,11 @@
-"""Repair labels that crowd workers entered late, or that disagree on what the user declined."""
+"""Repair labels that come late, that disagree on what the user declined, or that pass over a question."""
 
 from __future__ import annotations
 
 import re
 from typing import Sequence
 
-from ..data.dialogues import Exchange
-from ..data.mentions import Form
+from ..data.dialogues import Act, Dialogue, Exchange
 from ..data.ontology import Ontology
 from ..data.text import words
 from ..inputs import Turn
@@ -16,7 +15,27 @@ _DECLINED = (
     r"\b(?:(?:dont|doesnt|wont|not|no) (?:really |necessarily |actually )?(?:need|needs|require|have to)|without)"
     r"(?: (?:to|for|it|have|has|include|offer|provide|any|free|the|access)\b)* (?:\w+ (?:or|nor) (?:free )?)?"
 )
+_QUESTIONS = {"how long": ("duration",), "how much": ("price", "entrance fee")}
 _ALSO_CALLED = {"internet": "internet|wifi|wi fi"}
+
+
+def add_questions(dialogue: Dialogue, labels: list[list[str]], ontology: Ontology) -> list[frozenset[Act] | None]:
+    """MultiWOZ labels a request that names its slot, but hardly ever "how long" or "how much".
+
+    Such a question is taken to be about the domain whose state changed last.
+    """
+    repaired, domain = [], ""
+    for exchange, acts, before, after in zip(dialogue.exchanges, dialogue.acts, [labels[0], *labels], labels):
+        changed = [
+            slot.domain for slot, old, new in zip(ontology.slots, before, after) if new and (new != old or not domain)
+        ]
+        domain = domain if domain in changed or not changed else changed[0]
+        text = " ".join(words(exchange.user))
+        asked = {
+            ("request", domain, slot) for question, slots in _QUESTIONS.items() if question in text for slot in slots
+        }
+        repaired.append(acts if acts is None else acts | (asked & set(ontology.acts)))
+    return repaired
 
 
 def negate_declined(exchanges: Sequence[Exchange], labels: list[list[str]], ontology: Ontology) -> list[list[str]]:
@@ -45,7 +64,7 @@ def move_late_labels(turns: Sequence[Turn], labels: list[list[str]]) -> list[lis
     The system's offer counts only for a label whose own exchange does not mention it at all.
     """
     said = [turn.said() for turn in turns]
-    heard = [{m.key for m in turn.mentions if m.form != Form.NESTED} for turn in turns]
+    heard = [turn.heard() for turn in turns]
     before = [[""] * len(labels[0]), *labels]
     repaired = [list(keys) for keys in labels]
     for at, keys in enumerate(labels):
