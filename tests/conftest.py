@@ -1,0 +1,72 @@
+import importlib.util
+import os
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+import toy
+from hypothesis import settings
+
+from convlab_topk_dst import Tracker
+from convlab_topk_dst.cli import main
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=20, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def toy_data(tmp_path_factory):
+    return toy.write_zip(tmp_path_factory.mktemp("toy") / "data.zip", toy.files())
+
+
+@pytest.fixture(scope="session")
+def toy_encoder(tmp_path_factory):
+    return toy.write_encoder(tmp_path_factory.mktemp("encoder"))
+
+
+@pytest.fixture(scope="session")
+def toy_model(tmp_path_factory, toy_data, toy_encoder):
+    """The folder of a tiny top-k tracker that has learnt the toy data."""
+    folder = tmp_path_factory.mktemp("trained") / "toy"
+    arguments = ["train", "--data", toy_data, "--output", folder, "--epochs", 40, *toy.flags(toy_encoder, patience=40)]
+    assert main(list(map(str, arguments))) == 0
+    return folder
+
+
+@pytest.fixture(scope="session", params=["topk", "ddsa"])
+def bundled(request):
+    """In fp32, in which the order of sums does not change a state."""
+    return Tracker.from_pretrained(request.param, precision="fp32", device="cpu")
+
+
+@pytest.fixture
+def cli(capsys):
+    """Runs the program. With ``fails``, it must end in one line that says so, and print nothing else."""
+
+    def run(*arguments, fails=None):
+        capsys.readouterr()
+        code = main([str(argument) for argument in arguments])
+        out, err = capsys.readouterr()
+        if fails is None:
+            assert code == 0, err
+        else:
+            assert (code, out) == (1, "")
+            assert err.splitlines()[-1].startswith("error: ") and fails in err.splitlines()[-1], err
+        return SimpleNamespace(out=out, err=err)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    if not os.environ.get("CONVLAB_TOPK_DST_DATA"):
+        pytest.skip("CONVLAB_TOPK_DST_DATA does not name the real data")
+    return Path(os.environ["CONVLAB_TOPK_DST_DATA"])
+
+
+@pytest.fixture(scope="session")
+def convlab_checkout():
+    root = Path(importlib.util.find_spec("convlab").origin).parent.parent
+    if not (root / "data/multiwoz/db").is_dir():
+        pytest.skip("needs ConvLab's data files: put its git checkout on PYTHONPATH")
+    return root

@@ -1,0 +1,173 @@
+"""A Hugging Face Hub on loopback: the routes, headers and error codes that huggingface-hub's client reads.
+
+Large files go by git-LFS. The client's other transport, Xet, is not here.
+"""
+
+import base64
+import hashlib
+import json
+import re
+import threading
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import unquote, urlsplit
+
+WRITER, READER = "hf_writerWRITERwriterWRITER", "hf_readerREADERreaderREADER"
+_NAME = r"([^/]+/[^/]+)"
+
+
+@dataclass
+class Repo:
+    private: bool = False
+    gated: bool = False
+    commits: dict = field(default_factory=lambda: {"0" * 40: {}})
+    branches: dict = field(default_factory=lambda: {"main": "0" * 40})
+
+    def commit(self, files, branch="main"):
+        sha = hashlib.sha1(str(len(self.commits)).encode()).hexdigest()
+        self.commits[sha] = {**self.commits[self.branches[branch]], **files}
+        self.branches[branch] = sha
+        return sha
+
+
+class Refusal(Exception):
+    """An HTTP status and an ``X-Error-Code``."""
+
+
+class StandInHub(ThreadingHTTPServer):
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.repos, self.blobs, self.requests = {}, {}, []
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+
+    def stop(self):
+        self.shutdown()
+        self.server_close()
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+    def serve(self):
+        path = urlsplit(self.path).path
+        self.server.requests.append(f"{self.command} {path}")
+        self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        self.token = self.headers.get("Authorization", "").replace("Bearer ", "")
+        self.extra, status = {}, 200
+        routes = {
+            "/api/repos/create": self.create,
+            "/api/validate-yaml": lambda: {"errors": [], "warnings": []},
+            rf"/api/models/{_NAME}(?:/revision/([^/]+))?": self.info,
+            rf"/api/models/{_NAME}/tree/([^/]+)": self.tree,
+            rf"/api/models/{_NAME}/branch/([^/]+)": self.branch,
+            rf"/api/models/{_NAME}/preupload/([^/]+)": self.preupload,
+            rf"/api/models/{_NAME}/commit/([^/]+)": self.commit,
+            rf"/{_NAME}\.git/info/lfs/objects/batch": self.batch,
+            r"/lfs/(\w+)": self.put_blob,
+            r"/((?:datasets/)?[^/]+/[^/]+)/resolve/([^/]+)/(.+)": self.resolve,
+        }
+        try:
+            for pattern, route in routes.items():
+                if match := re.fullmatch(pattern, path):
+                    answer = route(*(part and unquote(part) for part in match.groups()))
+                    break
+            else:
+                raise Refusal(404, "NoSuchRoute")
+        except Refusal as refusal:
+            # It quotes the token, to show that no server's message reaches a user.
+            (status, self.extra["X-Error-Code"]), answer = refusal.args, {"error": f"refused {self.token}"}
+        content = answer if isinstance(answer, bytes) else json.dumps(answer).encode()
+        self.send_response(status)
+        for header in {"Content-Length": len(content), "Content-Type": "application/json", **self.extra}.items():
+            self.send_header(*header)
+        self.end_headers()
+        if self.command != "HEAD":
+            self.wfile.write(content)
+
+    do_GET = do_HEAD = do_POST = do_PUT = serve
+
+    def find(self, name, revision=None):
+        repo, known = self.server.repos.get(name), self.token in (WRITER, READER)
+        if repo is None or (repo.private and not known):
+            raise Refusal(404 if known else 401, "RepoNotFound")
+        sha = repo.branches.get(revision or "main", revision)
+        if sha not in repo.commits:
+            raise Refusal(404, "RevisionNotFound")
+        return repo, sha
+
+    def may_write(self):
+        if self.token != WRITER:
+            raise Refusal(403 if self.token == READER else 401, "")
+
+    def create(self):
+        self.may_write()
+        asked = json.loads(self.body)
+        name = f"{asked['organization']}/{asked['name']}"
+        url = f"{self.server.url}/{name}"
+        self.server.repos.setdefault(name, Repo(private=asked.get("private") or asked.get("visibility") == "private"))
+        return {"url": url}
+
+    def info(self, name, revision):
+        repo, sha = self.find(name, revision)
+        return {
+            "id": name,
+            "sha": sha,
+            "private": repo.private,
+            "siblings": [{"rfilename": f} for f in repo.commits[sha]],
+        }
+
+    def tree(self, name, revision):
+        repo, sha = self.find(name, revision)
+        files = repo.commits[sha].items()
+        return [{"type": "file", "path": path, "size": len(own), "oid": _etag(own)} for path, own in files]
+
+    def branch(self, name, branch):
+        self.may_write()
+        repo, sha = self.find(name)
+        repo.branches.setdefault(branch, sha)
+        return {}
+
+    def preupload(self, name, revision):
+        self.may_write()
+        self.find(name, revision)
+        paths = [file["path"] for file in json.loads(self.body)["files"]]
+        modes = {path: "lfs" if path.endswith(".safetensors") else "regular" for path in paths}
+        return {"files": [{"path": path, "uploadMode": mode, "shouldIgnore": False} for path, mode in modes.items()]}
+
+    def batch(self, _):
+        self.may_write()
+        objects = json.loads(self.body)["objects"]
+        upload = [{**own, "actions": {"upload": {"href": f"{self.server.url}/lfs/{own['oid']}"}}} for own in objects]
+        return {"transfer": "basic", "objects": upload}
+
+    def put_blob(self, oid):
+        assert hashlib.sha256(self.body).hexdigest() == oid
+        self.server.blobs[oid] = self.body
+        return {}
+
+    def commit(self, name, revision):
+        self.may_write()
+        files = {}
+        for line in map(json.loads, self.body.splitlines()):
+            if line["key"] == "file":
+                files[line["value"]["path"]] = base64.b64decode(line["value"]["content"])
+            elif line["key"] == "lfsFile":
+                files[line["value"]["path"]] = self.server.blobs[line["value"]["oid"]]
+        sha = self.find(name, revision)[0].commit(files, revision)
+        return {"commitUrl": f"{self.server.url}/{name}/commit/{sha}", "commitOid": sha}
+
+    def resolve(self, name, revision, path):
+        repo, sha = self.find(name, revision)
+        if repo.gated and self.token != WRITER:
+            raise Refusal(403 if self.token else 401, "GatedRepo")
+        self.extra["X-Repo-Commit"] = sha
+        if path not in repo.commits[sha]:
+            raise Refusal(404, "EntryNotFound")
+        self.extra["ETag"] = f'"{_etag(repo.commits[sha][path])}"'
+        return repo.commits[sha][path]
+
+
+def _etag(content):
+    return hashlib.sha1(b"blob %d\0%b" % (len(content), content)).hexdigest()

@@ -1,0 +1,115 @@
+import json
+import shutil
+import socket
+from pathlib import Path
+
+import pytest
+from huggingface_hub import ModelCard
+
+from convlab_topk_dst import Tracker, TrackerError
+from convlab_topk_dst.downloads import BUNDLED, locate_checkpoint
+from convlab_topk_dst.hub.card import render_card
+
+ROOT = Path(__file__).parent.parent
+FORMAT_1 = ROOT / "tests/fixtures/format-1"
+
+
+@pytest.fixture
+def folder(toy_model, tmp_path):
+    return Path(shutil.copytree(toy_model, tmp_path / "model"))
+
+
+def edit(path, change):
+    content = json.loads(path.read_text())
+    change(content)
+    path.write_text(json.dumps(content))
+
+
+@pytest.mark.parametrize("name", ["topk", "ddsa-topk-paper"])
+def test_checkpoints_of_format_1_open_and_give_their_states(name):
+    """These fixtures never change: every release must open them."""
+    cases = json.loads((FORMAT_1 / f"{name}.states.json").read_text())
+    tracker = Tracker.from_pretrained(FORMAT_1 / name, precision="fp32")
+    assert [tracker.track(case["dialogue"]) for case in cases] == [case["states"] for case in cases]
+    assert tracker.checkpoint.record() == json.loads((FORMAT_1 / name / "record.json").read_text())
+
+
+@pytest.mark.parametrize("name", BUNDLED)
+def test_a_bundled_checkpoint_is_small_and_loads_without_a_network(name, monkeypatch):
+    monkeypatch.delattr(socket, "socket")
+    assert sum(path.stat().st_size for path in locate_checkpoint(name).iterdir()) <= 30_000_000
+    assert Tracker.from_pretrained(name).track(["A train to Ely, please."])[0]["train"]["destination"] == "ely"
+
+
+@pytest.mark.parametrize("name", BUNDLED)
+def test_the_model_cards_match_the_bundled_weights(name):
+    card = render_card(Tracker.from_pretrained(name).checkpoint, name)
+    assert (ROOT / f"model_cards/{name}.md").read_text("utf-8") == card, "run `make cards`"
+    data = ModelCard(card).data
+    assert data.license and data.base_model and data.datasets
+    assert any(result.dataset_split == "test" for result in data.eval_results)
+
+
+def test_a_result_travels_with_its_own_weights_alone(cli, folder, toy_data, tmp_path):
+    printed = json.loads(cli("evaluate", "--model", folder, "--data", toy_data, "--record", "--json").out)
+    results = {
+        (r.dataset_split, r.metric_type): r.metric_value for r in ModelCard.load(folder / "README.md").data.eval_results
+    }
+    assert results["test", "slot_f1"] == round(100 * printed["slot_f1"], 2)
+
+    reweighted, extended = Tracker.from_pretrained(folder), Tracker.from_pretrained(folder)
+    reweighted.checkpoint.model.tags.data += 1
+    extended.add_values("cafe", "drink", ["juice"])
+    for tracker in (reweighted, extended):
+        tracker.save_pretrained(tmp_path / "changed")
+        assert not ModelCard.load(tmp_path / "changed/README.md").data.eval_results
+
+
+def test_users_text_stays_text_in_a_card(cli, folder, toy_data):
+    name = "<b>mine</b> | [x](y)\n# {{ 7 * 7 }}"
+    cli("evaluate", "--model", folder, "--data", toy_data, "--record", name)
+    card = ModelCard.load(folder / "README.md")
+    assert card.data.eval_results[-1].dataset_name == name
+    assert r"| \<b\>mine\</b\> \| \[x\](y) \# {{ 7 \* 7 }} | test |" in card.text
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (
+            lambda folder: (folder / "config.json").write_text('{"model_type": "bert"}'),
+            "not a convlab-topk-dst checkpoint",
+        ),
+        (lambda folder: edit(folder / "config.json", lambda own: own.update(format_version=2)), "newer.*upgrade"),
+        (lambda folder: edit(folder / "config.json", lambda own: own["model"].update(width=64)), "do not match"),
+        (lambda folder: edit(folder / "config.json", lambda own: own.pop("encoder")), "config.json .* damaged"),
+        (lambda folder: edit(folder / "ontology.json", lambda own: own["slots"].pop()), "do not match"),
+        (lambda folder: (folder / "model.safetensors").write_bytes(b"\x08" + bytes(20)), "safetensors .* truncated"),
+        (lambda folder: (folder / "tokenizer.json").write_text("{}"), "tokenizer.json .* damaged"),
+        (lambda folder: (folder / "tokenizer.json").unlink(), "has no tokenizer.json"),
+    ],
+)
+def test_a_spoilt_checkpoint_is_refused_with_its_cause(folder, spoil, cause):
+    spoil(folder)
+    with pytest.raises(TrackerError, match=cause):
+        Tracker.from_pretrained(folder)
+
+
+def test_a_failed_save_leaves_the_old_checkpoint(folder, monkeypatch):
+    before = {path.name: path.read_bytes() for path in folder.iterdir()}
+    tracker = Tracker.from_pretrained(folder)
+    tracker.add_values("cafe", "drink", ["juice"])
+
+    def full_disk(*_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr("convlab_topk_dst.checkpoint.save", full_disk)
+    with pytest.raises(TrackerError, match="No space left"):
+        tracker.save_pretrained(folder)
+    assert {path.name: path.read_bytes() for path in folder.iterdir()} == before
+    assert list(folder.parent.iterdir()) == [folder]
+
+
+def test_another_models_folder_is_never_saved_over(toy_model, toy_encoder):
+    with pytest.raises(TrackerError, match="cannot save over"):
+        Tracker.from_pretrained(toy_model).save_pretrained(toy_encoder)

@@ -1,0 +1,68 @@
+import json
+import zipfile
+
+import pytest
+import toy
+
+from convlab_topk_dst import TrackerError
+from convlab_topk_dst.data import reading
+from convlab_topk_dst.data.corpus import load_corpus
+from convlab_topk_dst.data.ontology_builder import build_ontology
+
+
+def test_every_way_to_name_data_gives_the_same_corpus(toy_data, tmp_path):
+    for name, content in toy.files().items():
+        text = json.dumps(content, indent=1).replace("\n", "\r\n")
+        (tmp_path / name).write_bytes(text.encode("utf-16" if "db" in name else "utf-8-sig"))
+    wanted = load_corpus(toy_data)
+    assert load_corpus(toy_data.parent) == load_corpus(tmp_path) == load_corpus(tmp_path / "dialogues.json") == wanted
+
+
+def test_values_come_from_train_and_the_databases_alone(tmp_path):
+    files = toy.files()
+    for dialogue in files["dialogues.json"]:
+        if dialogue["data_split"] != "train":
+            dialogue["turns"][0]["state"]["cafe"]["drink"] = "lemonade"
+    corpus = load_corpus(toy.write_zip(tmp_path / "data.zip", files))
+    slots = {slot.label: slot for slot in build_ontology(corpus, corpus.split("train")).slots}
+    assert set(slots["cafe/drink"].values.values()) == {*toy.DRINKS, "dontcare"}
+    assert "Old Mill Bakery" in slots["cafe/name"].database.values()
+    assert (slots["bike/time"].kind, slots["bike/basket"].values) == ("time", {})
+
+
+def without_turns(files):
+    files["dialogues.json"][3]["turns"] = []
+
+
+def with_unknown_slot(files):
+    files["dialogues.json"][0]["turns"][0]["state"]["cafe"]["music"] = "jazz"
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (without_turns, r"toy-train-3\) has no turns"),
+        (with_unknown_slot, "cafe/music"),
+        (lambda files: files.pop("ontology.json"), "holds no ontology.json"),
+        (lambda files: files.update({"ontology.json": {}}), "no 'state'"),
+        (lambda files: files.update({"dialogues.json": b""}), "is empty"),
+        (lambda files: files.update({"dialogues.json": b'[{"turns": ['}), "truncated"),
+        (lambda files: files.update({"dialogues.json": b'["caf\xe9"]'}), "not UTF-8"),
+        (lambda files: files.update({"dialogues.json": b"[" * 100_000}), "nested too deeply"),
+        (lambda files: files["dialogues.json"][0]["turns"][0].update(utterance="a" * 100_001), "the limit is 100,000"),
+        (lambda files: files["dialogues.json"][0]["turns"][0].pop("state"), "has no state"),
+    ],
+)
+def test_bad_data_is_refused_with_its_cause(tmp_path, spoil, cause):
+    files = toy.files(train=4)
+    spoil(files)
+    with pytest.raises(TrackerError, match=cause):
+        load_corpus(toy.write_zip(tmp_path / "data.zip", files)).split("train")
+
+
+def test_an_archive_is_refused_by_its_unpacked_size_before_it_is_unpacked(tmp_path, monkeypatch):
+    path = toy.write_zip(tmp_path / "data.zip", {"dialogues.json": b" " * 1_000_000})
+    monkeypatch.setattr(reading, "MAX_FILE_BYTES", 100_000)
+    monkeypatch.delattr(zipfile.ZipFile, "read")
+    with pytest.raises(TrackerError, match="unpacked, holds 1,000,000 bytes"):
+        load_corpus(path)

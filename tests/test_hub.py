@@ -1,0 +1,150 @@
+"""The real client against the stand-in."""
+
+import json
+import logging
+import os
+import pickle
+import subprocess
+import sys
+import traceback
+
+import pytest
+from huggingface_hub import ModelCard, constants
+from stand_in_hub import READER, WRITER, Repo, StandInHub
+
+from convlab_topk_dst import TopKDST, Tracker, TrackerError
+from convlab_topk_dst.data.corpus import load_corpus
+
+DIALOGUE = ["I want to drink cocoa.", "Done.", "I need the bike at 13:30."]
+AGENT = """
+import json, sys
+from convlab.dialog_agent import PipelineAgent
+from convlab.policy import Policy
+from convlab_topk_dst import TopKDST
+
+class Done(Policy):
+    def predict(self, state):
+        return "Done."
+
+agent = PipelineAgent(None, TopKDST(sys.argv[1]), Done(), None, name="sys")
+print(json.dumps([agent.response(text) and agent.dst.state["belief_state"] for text in sys.argv[2:]]))
+"""
+
+
+@pytest.fixture
+def hub(monkeypatch, tmp_path):
+    server = StandInHub()
+    settings = {
+        "ENDPOINT": server.url,
+        "HUGGINGFACE_CO_URL_TEMPLATE": server.url + "/{repo_id}/resolve/{revision}/{filename}",
+        "HF_HUB_CACHE": str(tmp_path / "cache"),
+        "HF_TOKEN_PATH": str(tmp_path / "token"),
+        "HF_HUB_OFFLINE": False,
+        "HF_HUB_DISABLE_XET": True,
+    }
+    for name, value in settings.items():
+        monkeypatch.setattr(constants, name, value, raising=False)
+    for name in ("HF_TOKEN", "HUGGING_FACE_HUB_TOKEN"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    yield server
+    server.stop()
+
+
+@pytest.fixture
+def tracker(toy_model):
+    return Tracker.from_pretrained(toy_model)
+
+
+def test_a_published_tracker_gives_the_same_states_in_an_agent_and_then_offline(hub, tracker, toy_model, tmp_path):
+    environment = {**os.environ, "HF_ENDPOINT": hub.url, "HF_HOME": str(tmp_path / "home"), "HF_HUB_DISABLE_XET": "1"}
+    for name in ("HF_HUB_CACHE", "HF_HUB_OFFLINE"):
+        environment.pop(name, None)
+
+    def python(*arguments, **variables):
+        return subprocess.check_output([sys.executable, *arguments], env={**environment, **variables}, text=True)
+
+    python("-m", "convlab_topk_dst", "publish", "--model", toy_model, "--repo", "lab/toy", HF_TOKEN=WRITER)
+    assert len(hub.repos["lab/toy"].commits) == 2
+    online = python("-c", AGENT, "lab/toy", *DIALOGUE[::2])
+    hub.requests.clear()
+    offline = python("-c", AGENT, "lab/toy", *DIALOGUE[::2], HF_HUB_OFFLINE="1")
+    assert json.loads(online) == json.loads(offline) == tracker.track(DIALOGUE) and not hub.requests
+
+
+def test_the_dry_run_shows_the_files_and_the_card_and_sends_nothing(cli, hub, toy_model):
+    printed = cli("publish", "--model", toy_model, "--repo", "lab/toy", "--dry-run").out
+    assert "model.safetensors" in printed and 'TopKDST("lab/toy")' in printed and not hub.requests
+
+
+def test_revisions_and_cache_dir(hub, tracker, tmp_path):
+    first = tracker.push_to_hub("lab/toy", token=WRITER).rsplit("/", 1)[1]
+    tracker.add_values("cafe", "drink", ["juice"])
+    tracker.push_to_hub("lab/toy", token=WRITER, revision="juicy")
+    for revision, juicy in ((None, False), (first, False), ("juicy", True)):
+        loaded = TopKDST.from_pretrained("lab/toy", revision=revision, cache_dir=tmp_path / "mine").tracker
+        assert ("juice" in loaded.ontology.slots[0].values) == juicy
+    assert not (tmp_path / "cache").exists()
+    assert ModelCard(hub.repos["lab/toy"].commits[first]["README.md"].decode()).data.eval_results
+
+
+def test_a_private_repository_needs_a_token_which_is_kept_nowhere(hub, toy_model, tmp_path, caplog):
+    caplog.set_level(logging.DEBUG)
+    TopKDST(toy_model).push_to_hub("lab/toy", private=True, token=WRITER)
+    with pytest.raises(TrackerError, match="private.*HF_TOKEN"):
+        Tracker.from_pretrained("lab/toy")
+    dst = TopKDST("lab/toy", token=READER)
+    dst.save_pretrained(tmp_path / "saved")
+    kept = [pickle.dumps(dst), caplog.text.encode(), *(p.read_bytes() for p in tmp_path.rglob("*") if p.is_file())]
+    assert not any(token.encode() in content for token in (READER, WRITER) for content in kept)
+
+
+def test_private_is_never_published_to_a_public_repository(hub, tracker):
+    hub.repos["lab/toy"] = Repo()
+    with pytest.raises(TrackerError, match="is public"):
+        tracker.push_to_hub("lab/toy", private=True, token=WRITER)
+    assert len(hub.repos["lab/toy"].commits) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "cause"),
+    [
+        ("lab/nothing", {"token": READER}, "no such repository"),
+        ("lab/gated", {"token": READER}, "is gated; ask for access"),
+        ("lab/bert", {"revision": "v9"}, "no such revision"),
+        ("lab/bert", {}, "not a convlab-topk-dst checkpoint"),
+        ("lab/bare", {}, "has no config.json"),
+        ("lab/bert", {"local_files_only": True}, "not a folder or in the cache"),
+        ("lab/bert", {"token": True}, "needs a Hub token"),
+    ],
+)
+def test_loading_errors_name_the_cause(hub, name, options, cause):
+    hub.repos.update({"lab/gated": Repo(gated=True), "lab/bert": Repo(), "lab/bare": Repo()})
+    hub.repos["lab/bert"].commit({"config.json": b'{"model_type": "bert"}', "model.safetensors": b"large"})
+    with pytest.raises(TrackerError, match=cause) as caught:
+        Tracker.from_pretrained(name, **options)
+    assert READER not in "".join(traceback.format_exception(caught.type, caught.value, caught.tb))
+    assert not any("safetensors" in request for request in hub.requests)
+
+
+@pytest.mark.parametrize(
+    ("repo", "token", "cause"),
+    [
+        ("lab/toy", None, "needs a Hub token"),
+        ("lab/toy", READER, "refused to write"),
+        ("lab/toy", "hf_wrongWRONGwrong", "refused to write"),
+        ("toy", WRITER, "OWNER/NAME"),
+    ],
+)
+def test_publishing_errors_name_the_cause(cli, hub, toy_model, monkeypatch, repo, token, cause):
+    if token:
+        monkeypatch.setenv("HF_TOKEN", token)
+    assert str(token) not in cli("publish", "--model", toy_model, "--repo", repo, fails=cause).err
+    assert not hub.repos
+
+
+def test_data_is_loaded_by_its_hub_name(hub, toy_data):
+    hub.repos["datasets/lab/toy"] = Repo()
+    hub.repos["datasets/lab/toy"].commit({"data.zip": toy_data.read_bytes()})
+    corpus = load_corpus("lab/toy")
+    assert (corpus.hub_name, corpus.dialogues) == ("lab/toy", load_corpus(toy_data).dialogues)

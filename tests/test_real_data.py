@@ -1,0 +1,43 @@
+"""These run when CONVLAB_TOPK_DST_DATA names the folder that docs/development.md describes."""
+
+import json
+
+import pytest
+from convlab.dst.evaluate_unified_datasets import evaluate as convlab_scores
+
+from convlab_topk_dst import Tracker
+from convlab_topk_dst.data.corpus import load_corpus
+from convlab_topk_dst.evaluation.scoring import Evaluation
+from convlab_topk_dst.evaluation.typing_styles import score_styles
+
+
+@pytest.fixture(scope="module")
+def multiwoz24(real_data):
+    return load_corpus(real_data / "unified_datasets/multiwoz24")
+
+
+@pytest.mark.parametrize("name", ["topk", "ddsa"])
+def test_the_cards_figures_are_the_bundled_weights_own(multiwoz24, name, tmp_path):
+    tracker = Tracker.from_pretrained(name)
+    evaluation = Evaluation(tracker, multiwoz24.split("test"))
+    found = evaluation.summary()
+    [card] = [own for own in tracker.checkpoint.results if (own["dataset"], own["split"]) == (multiwoz24.name, "test")]
+    assert found["joint_goal_accuracy"] == pytest.approx(card["scores"]["joint_goal_accuracy"], abs=0.005)
+    assert found["joint_goal_accuracy_exact"] >= 0.65 and found["request_f1"] >= 0.85
+    (tmp_path / "predictions.json").write_text(json.dumps(evaluation.rows()))
+    assert convlab_scores(tmp_path / "predictions.json")["accuracy"] == found["joint_goal_accuracy"]
+
+
+def test_typing_costs_at_most_two_points(multiwoz24):
+    plain = Evaluation(Tracker.from_pretrained("topk"), multiwoz24.split("validation"))
+    assert plain.comparison.scores()["joint_goal_accuracy_exact"] - min(score_styles(plain).values()) <= 0.02
+
+
+def test_convert_agrees_with_the_unified_validation_split(cli, real_data, tmp_path):
+    cli("convert", real_data / "original_format/val.json.zip", "--output", tmp_path / "data.zip")
+    converted, unified = (load_corpus(path) for path in (tmp_path, real_data / "unified_datasets/multiwoz21"))
+    ours, theirs = (
+        sorted(json.dumps(own.states) for own in corpus.split("validation")) for corpus in (converted, unified)
+    )
+    assert json.dumps(converted.empty_state) == json.dumps(unified.empty_state)
+    assert ours == theirs

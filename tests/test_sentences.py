@@ -1,0 +1,52 @@
+"""Ordinary sentences that no data set has, in the spelling that the database finds."""
+
+import pytest
+
+from convlab_topk_dst.pipeline.state import new_state, update_state
+
+CASES = {
+    "a change of mind": (
+        ["I fancy some Indian food tonight.", "There are plenty. Which area?", "On second thoughts, make it Turkish."],
+        {"restaurant/food": "turkish"},
+    ),
+    "a change of day": (
+        ["Get me on a train to Norwich on Monday.", "What time suits you?", "Sorry, I meant Wednesday."],
+        {"train/day": "wednesday", "train/destination": "norwich"},
+    ),
+    "doesn't matter": (
+        ["I need somewhere to stay with free wifi.", "Which part of town do you prefer?", "Doesn’t matter."],
+        {"hotel/area": "dontcare", "hotel/internet": "yes"},
+    ),
+    "the same day": (
+        ["Book Curry Garden for 4 on Saturday at 18:00.", "All booked.", "I also need a train to Ely on the same day."],
+        {"train/day": "saturday", "restaurant/book people": "4"},
+    ),
+    "a taxi between two places": (
+        [
+            "I'd like to visit Clare Hall.",
+            "It is in the west, and free to enter.",
+            "Lovely. I also want a table at Saigon City.",
+            "Saigon City is in the north. Anything else?",
+            "Yes, a taxi from the college to the restaurant.",
+        ],
+        {"taxi/departure": "clare hall", "taxi/destination": "saigon city"},
+    ),
+    "an odd time": (["I need a train that leaves after 4:52 pm."], {"train/leave at": "16:52"}),
+    "a morning time": (["My taxi has to arrive by 7:05 am."], {"taxi/arrive by": "07:05"}),
+    "a venue without its the": (["Is there a restaurant called Gandhi?"], {"restaurant/name": "the gandhi"}),
+    "an apostrophe": (["Tell me about Kings College."], {"attraction/name": "king's college"}),
+    "the database's spelling": (
+        ["A moderately priced guest house with four stars, please."],
+        {"hotel/type": "guesthouse", "hotel/price range": "moderate", "hotel/stars": "4"},
+    ),
+    "two words that the database joins": (["Is there a swimming pool in town?"], {"attraction/type": "swimmingpool"}),
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_it_comes_out_right(bundled, case):
+    utterances, wanted = CASES[case]
+    state = {**new_state(bundled), "history": utterances}
+    update_state(bundled, state, None)
+    found = {f"{d}/{s}": value for d, slots in state["belief_state"].items() for s, value in slots.items() if value}
+    assert {label: found.get(label) for label in wanted} == wanted

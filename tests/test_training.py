@@ -1,0 +1,116 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+import toy
+
+from convlab_topk_dst import Tracker
+from convlab_topk_dst.training.loop import Progress
+from convlab_topk_dst.training.presets import PRESETS
+
+PROGRAM = [sys.executable, "-m", "convlab_topk_dst"]
+ONE_THREAD = {**os.environ, "OMP_NUM_THREADS": "1", "CUDA_VISIBLE_DEVICES": ""}
+
+
+def record(folder):
+    return json.loads((folder / "record.json").read_text())
+
+
+def test_a_tracker_learns_the_toy_data(cli, toy_model, toy_data):
+    scores = json.loads(cli("evaluate", "--model", toy_model, "--data", toy_data, "--json").out)
+    assert scores["joint_goal_accuracy"] > 0.9 and scores["request_f1"] > 0.9
+
+
+def test_it_finds_values_that_train_never_had_and_leaves_an_unfilled_slot_empty(toy_model):
+    state = Tracker.from_pretrained(toy_model).track(["I need the bike at 11:07."])[0]
+    assert state["bike"] == {"place": "", "time": "11:07", "basket": ""}
+
+
+@pytest.mark.parametrize("preset", [name for name in PRESETS if name != "topk"])
+def test_every_preset_trains_saves_loads_and_scores(cli, preset, toy_encoder, tmp_path):
+    data, folder = toy.write_zip(tmp_path / "data.zip", toy.files(train=8)), tmp_path / "model"
+    cli("train", "--preset", preset, "--data", data, "--output", folder, "--epochs", 1, *toy.flags(toy_encoder))
+    found = cli("evaluate", "--model", folder, "--data", data, "--split", "validation", "--precision", "fp32", "--json")
+    assert json.loads(found.out)["slot_accuracy"] == record(folder)["results"][0]["scores"]["slot_accuracy"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["data.zip", "model"]
+
+
+def test_a_killed_run_resumes_to_the_same_weights(toy_data, toy_encoder, tmp_path):
+    def command(name):
+        settings = toy.flags(toy_encoder, save_steps=5, word_dropout=0.1, dropout=0.1, storage="float32")
+        return [*PROGRAM, "train", "--data", toy_data, "--output", tmp_path / name, "--epochs", "8", *settings]
+
+    whole = subprocess.Popen(command("whole"), env=ONE_THREAD)
+    killed = subprocess.Popen(command("killed"), env=ONE_THREAD)
+    while killed.poll() is None and not (tmp_path / "killed.partial/state.pt").exists():
+        time.sleep(0.01)
+    killed.kill()
+    assert killed.wait() == -signal.SIGKILL and not (tmp_path / "killed").exists()
+    resumed = subprocess.run(command("killed"), env=ONE_THREAD, capture_output=True, text=True, check=True)
+    assert "resuming from step" in resumed.stderr and whole.wait() == 0
+    assert (tmp_path / "killed/model.safetensors").read_bytes() == (tmp_path / "whole/model.safetensors").read_bytes()
+
+
+def test_torchrun_spreads_a_run_over_two_processes(toy_data, toy_encoder, tmp_path):
+    launcher = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--rdzv-backend=c10d"]
+    loopback = ["--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
+    arguments = [
+        "--data",
+        toy_data,
+        "--output",
+        tmp_path / "model",
+        "--epochs",
+        "40",
+        *toy.flags(toy_encoder, batch_size=4, patience=40),
+    ]
+    environment = {**ONE_THREAD, "GLOO_SOCKET_IFNAME": "lo"}
+    subprocess.run([*launcher, *loopback, *PROGRAM[1:], "train", *arguments], env=environment, check=True, timeout=600)
+    training = record(tmp_path / "model")["training"]
+    assert training["processes"] == 2
+    assert max(training["validation_by_epoch"]) > 0.9
+
+
+def test_training_stops_early_without_a_gain(cli, toy_data, toy_encoder, tmp_path):
+    frozen = toy.flags(toy_encoder, learning_rate=0, encoder_learning_rate=0, patience=2)
+    cli("train", "--data", toy_data, "--output", tmp_path / "model", "--epochs", 30, *frozen)
+    assert record(tmp_path / "model")["training"]["epochs"] == 3
+    assert Progress(validation=[0.1, 0.5, 0.4]).epochs_without_gain == 1
+
+
+def test_a_checkpoint_is_replaced_only_when_asked(cli, toy_model, toy_data, toy_encoder, tmp_path):
+    folder = tmp_path / "model"
+    Tracker.from_pretrained(toy_model).save_pretrained(folder)
+    (folder / "notes.txt").write_text("mine")
+    before = (folder / "model.safetensors").read_bytes()
+    arguments = ["train", "--data", toy_data, "--output", folder, "--epochs", 0.2, *toy.flags(toy_encoder)]
+    cli(*arguments, fails="--overwrite")
+    assert (folder / "model.safetensors").read_bytes() == before
+    cli(*arguments, "--overwrite")
+    assert (folder / "model.safetensors").read_bytes() != before and (folder / "notes.txt").read_text() == "mine"
+
+
+def test_a_bundled_checkpoint_is_fine_tuned_onto_new_slots(cli, toy_data, tmp_path):
+    cli("evaluate", "--model", "topk", "--data", toy_data, fails="only the data has cafe/drink")
+    cli("train", "--init-from", "topk", "--data", toy_data, "--output", tmp_path / "model", "--epochs", 5)
+    scores = json.loads(cli("evaluate", "--model", tmp_path / "model", "--data", toy_data, "--json").out)
+    assert scores["joint_goal_accuracy"] > 0.9
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["--preset", "nonesuch"], "there is no preset 'nonesuch'"),
+        (["--set", "colour=red"], "there is no setting 'colour'"),
+        (["--set", "k=few"], "a whole number"),
+        (["--set", "heads=7"], "must divide"),
+        (["--epochs", "-1"], "epochs is -1"),
+        (["--set", "encoder=./nowhere"], "does not exist"),
+    ],
+)
+def test_bad_settings_are_refused_and_leave_nothing(cli, toy_data, tmp_path, arguments, cause):
+    cli("train", "--data", toy_data, "--output", tmp_path / "model", *arguments, fails=cause)
+    assert not list(tmp_path.iterdir())
