@@ -70,7 +70,8 @@ def advance(belief: Belief, reading: Reading, ontology: Ontology, decoding: Deco
         odds = {**odds, KEEP: odds.get(KEEP, 0.0) * decoding.keep_weight}
         floor = decoding.floor * max(odds.values())
         likely = {event: own for event, own in odds.items() if own >= floor}
-        whole, values = sum(likely.values()), {}
+        whole = sum(likely.values())
+        values: dict[str, float] = {}
         likely.pop(KEEP, None)
         for event, own in likely.items():
             for key, share in ({event: 1.0} if isinstance(event, str) else belief[event]).items():

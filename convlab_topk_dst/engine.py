@@ -15,7 +15,8 @@ from .inputs import Turn
 from .modeling.attention import Cache
 from .modeling.model import Output
 
-_BATCH_TOKENS = 1536
+_CPU_BATCH_TOKENS, _GPU_BATCH_TOKENS = 512, 16384
+"""On a CPU, larger batches fall out of the cache and run slower."""
 _CHUNK_TOKENS = 768
 _CACHED_TOKENS = 8192
 _UNLIKELY = math.log(0.005)
@@ -34,6 +35,7 @@ class Engine:
         self._device, self._featurizer = device, checkpoint.featurizer
         schema = checkpoint.model.schema
         self._model = copy.deepcopy(checkpoint.model, {id(schema): schema}).fix(device, precision)
+        self._batch_tokens = _CPU_BATCH_TOKENS if device.type == "cpu" else _GPU_BATCH_TOKENS
         self._window = self._model.config.window
         self.horizon = self._window * (self._model.shape.layers + 1) if self._model.config.windowed else 512
         """Each layer looks one window further back. Older exchanges cannot reach the newest."""
@@ -43,15 +45,16 @@ class Engine:
     def read_dialogues(self, dialogues: Sequence[Sequence[Turn]]) -> list[list[Reading]]:
         """Every exchange of every dialogue."""
         lengths = [sum(len(turn.tokens) for turn in turns) for turns in dialogues]
-        readings: list[list[Reading]] = [[] for _ in dialogues]
-        for group in _groups(sorted(range(len(dialogues)), key=lengths.__getitem__), lengths, _BATCH_TOKENS):
+        short = [place for place, length in enumerate(lengths) if length <= _CHUNK_TOKENS]
+        readings = [
+            self._read_in_chunks(turns, _Memory())[0] if length > _CHUNK_TOKENS else []
+            for turns, length in zip(dialogues, lengths)
+        ]
+        for group in _groups(sorted(short, key=lengths.__getitem__), lengths, self._batch_tokens):
             members = [dialogues[place] for place in group]
-            if lengths[group[0]] > _BATCH_TOKENS:
-                readings[group[0]] = self._read_in_chunks(members[0], _Memory())[0]
-            else:
-                output = self.run(members, multiple=16)
-                for place, found in zip(group, self._readings(output, members, members)):
-                    readings[place] = found
+            output = self.run(members, multiple=8)
+            for place, found in zip(group, self._readings(output, members, members)):
+                readings[place] = found
         return readings
 
     def read_last(self, exchanges: Sequence[Exchange]) -> Reading:

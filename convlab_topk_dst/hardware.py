@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import platform
+from typing import Any
 
 import torch
 
@@ -25,7 +26,7 @@ def pick_precision(precision: str, device: torch.device, *, training: bool = Fal
     """``auto`` is the fastest that the hardware has instructions for. Training has no int8."""
     require_choice("precision", precision, PRECISIONS)
     # Older releases of torch cannot tell, and have no fast int8 product either.
-    cpu = getattr(torch.cpu, "get_capabilities", dict)() if device.type == "cpu" else {}
+    cpu: dict[str, Any] = getattr(torch.cpu, "get_capabilities", dict)() if device.type == "cpu" else {}
     if precision == "int8" and not cpu.get("avx512_vnni"):
         raise TrackerError("precision int8 needs a CPU with AVX-512 VNNI and a current torch; use auto or fp32")
     if precision != "auto":

@@ -14,6 +14,11 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+def pytest_itemcollected(item):
+    if "toy_encoder" in item.fixturenames:
+        item.add_marker("trains")
+
+
 @pytest.fixture(scope="session")
 def toy_data(tmp_path_factory):
     return toy.write_zip(tmp_path_factory.mktemp("toy") / "data.zip", toy.files())

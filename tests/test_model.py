@@ -68,6 +68,7 @@ def test_the_paper_presets_have_the_papers_sizes():
     assert (ddsa.training.encoder_learning_rate, ddsa.training.learning_rate) == (4e-5, 1e-4)
 
 
+@pytest.mark.skipif(not getattr(torch.cpu, "get_capabilities", dict)().get("avx512_vnni"), reason="needs VNNI")
 def test_int8_is_close_to_fp32_and_treats_each_token_alone():
     torch.manual_seed(0)
     linear, tokens = torch.nn.Linear(64, 48), torch.randn(2, 20, 64) * torch.logspace(-1, 2, 20)[:, None]

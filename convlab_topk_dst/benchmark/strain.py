@@ -56,7 +56,8 @@ def many_values(tracker: Tracker, dialogues: Sequence[Dialogue]) -> dict[str, An
     names = [f"{a}{b}{c}x {c}{a}n" for a, b, c in islice(product(syllables, repeat=3), 0, 21 * _VALUES, 21)]
     position = tracker.ontology.index[slot.label]
     exchanges = [dialogue.exchanges for dialogue in dialogues]
-    swapped, before = [], [time for own in exchanges for time in timed_updates(tracker, own)[0]]
+    swapped: list[tuple[list[Exchange], str]] = []
+    before = [time for own in exchanges for time in timed_updates(tracker, own)[0]]
     for own, turns in zip(exchanges, tracker.predict(exchanges)):
         for at, (turn, (system, user)) in enumerate(zip(turns, own)):
             old = slot.spell(turn.keys[position])

@@ -58,5 +58,5 @@ def _read_line() -> str:
     except UnicodeDecodeError:
         raise TrackerError(f"the input is not {sys.stdin.encoding} text") from None
     if not sys.stdin.isatty():
-        print(line.encode(errors="replace").decode())
+        print(line)
     return line

@@ -132,9 +132,9 @@ def _database_rows(rows: Any, slots: Iterable[str]) -> list[dict[str, str]]:
     names = {squash(slot): slot for slot in slots}
     return [
         {
-            names[squash(field)]: str(value)
+            names[squash(field)]: f"{value:.15g}" if isinstance(value, float) else str(value).strip()
             for field, value in row.items()
-            if squash(field) in names and isinstance(value, (str, int)) and squash(str(value))
+            if squash(field) in names and isinstance(value, (str, int, float)) and squash(str(value))
         }
         for row in (rows if isinstance(rows, list) else ())
         if isinstance(row, dict)

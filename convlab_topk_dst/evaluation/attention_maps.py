@@ -85,7 +85,7 @@ class AttentionMaps:
     def _words(self, tokens: list[int]) -> list[str]:
         """The whole word that each token is a piece of."""
         groups: list[list[str]] = []
-        for piece in map(self._tokenizer.id_to_token, tokens):
+        for piece in (self._tokenizer.id_to_token(token) or "" for token in tokens):
             if piece.startswith("##") and groups:
                 groups[-1].append(piece[2:])
             else:

@@ -19,7 +19,7 @@ _MOST_FAILING = 2000
 
 def render_report(evaluation: Evaluation, title: str) -> str:
     comparison, maps = evaluation.comparison, AttentionMaps(evaluation)
-    errors, joint = comparison.errors(), comparison.right.all(1)
+    errors, joint = comparison.errors(), np.asarray(comparison.right.all(1))
     numbers = np.concatenate([np.arange(1, len(turns) + 1) for turns in evaluation.by_dialogue]).clip(max=_LAST_TURN)
     failing = _failing(evaluation, errors, maps)
     source = Path(__file__).with_name("report.html.jinja").read_text("utf-8")

@@ -23,9 +23,9 @@ class Estimate(NamedTuple):
         return f"{value} [{low}, {high}]"
 
 
-def by_dialogue(by_turn: np.ndarray, turns: Sequence[int]) -> np.ndarray:
+def by_dialogue(by_turn: ArrayLike, turns: Sequence[int]) -> np.ndarray:
     """Sum the rows of each dialogue, given how many turns each has."""
-    return np.add.reduceat(by_turn.astype(float), np.cumsum([0, *turns[:-1]]))
+    return np.add.reduceat(np.asarray(by_turn, float), np.cumsum([0, *turns[:-1]]))
 
 
 def ratio(counts: ArrayLike, totals: ArrayLike | None = None) -> Estimate:

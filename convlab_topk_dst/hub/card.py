@@ -18,7 +18,8 @@ _METRICS = ("joint_goal_accuracy", "joint_goal_accuracy_exact", "slot_accuracy",
 
 def render_card(checkpoint: Checkpoint, repo_id: str | None) -> str:
     config, record = checkpoint.model.config, checkpoint.record()
-    runs, run = [], record["training"]
+    runs: list[dict[str, Any]] = []
+    run = record["training"]
     while run and "settings" in run:
         runs.insert(0, run)
         run = run["started_from"]

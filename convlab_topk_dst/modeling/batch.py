@@ -31,4 +31,4 @@ class Batch(NamedTuple):
     """[B, M, S]: whether the slot can take the mentioned value."""
 
     def to(self, device: torch.device) -> Batch:
-        return Batch(*(tensor.to(device) for tensor in self))
+        return self if device == self.tokens.device else Batch(*(tensor.to(device) for tensor in self))

@@ -9,6 +9,8 @@ from .attention import Cache, TurnBias, merge_heads
 from .batch import Batch
 from .config import EncoderShape
 
+_FUSED_ATTENTION = getattr(nn.functional, "scaled_dot_product_attention", None)  # from torch 2.0
+
 
 class EncoderLayer(nn.Module):
     def __init__(self, shape: EncoderShape, *, dropout: float) -> None:
@@ -23,13 +25,16 @@ class EncoderLayer(nn.Module):
         self.dropout = dropout
 
     def forward(self, hidden: Tensor, bias: Tensor, cache: Cache, name: str) -> Tensor:
-        """``hidden`` is [B, L, hidden]. ``bias`` is [B * heads, L, cached and new tokens]."""
-        projected = self.query_key_value(hidden).unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
-        query, key, value = projected.flatten(1, 2).unbind()
-        key, value = cache.extend(f"{name}.key", key), cache.extend(f"{name}.value", value)
-        # Written out, because the fused attention's backward pass is slow in bf16 on a CPU.
-        scores = torch.baddbmm(bias, query, key.transpose(1, 2), alpha=query.shape[-1] ** -0.5)
-        attended = torch.bmm(self._drop(scores.softmax(-1)), value).unflatten(0, (-1, self.heads))
+        """``hidden`` is [B, L, hidden]. ``bias`` is [B, heads, L or 1, cached and new tokens]."""
+        projected = self.query_key_value(hidden).view(*hidden.shape[:2], 3, self.heads, -1).permute(2, 0, 3, 1, 4)
+        query, (key, value) = projected[0], cache.extend(name, projected[1:]).unbind()
+        if _FUSED_ATTENTION and not self.training:
+            attended = _FUSED_ATTENTION(query, key, value, bias)
+        else:
+            # Written out, because the fused attention's backward pass is slow in bf16 on a CPU.
+            bias, query, key, value = (part.flatten(0, 1) for part in (bias, query, key, value))
+            scores = torch.baddbmm(bias, query, key.transpose(1, 2), alpha=query.shape[-1] ** -0.5)
+            attended = torch.bmm(self._drop(scores.softmax(-1)), value).unflatten(0, (-1, self.heads))
         hidden = self.attention_norm(hidden + self._drop(self.output(merge_heads(attended))))
         return self.output_norm(hidden + self._drop(self.contract(nn.functional.gelu(self.expand(hidden)))))
 
@@ -54,9 +59,10 @@ class Encoder(nn.Module):
         """``key_turns`` is [B, cached and new tokens]. ``tags`` is added to the embeddings. Gives [B, L, hidden]."""
         embedded = self.words(batch.tokens) + self.positions(batch.positions) + self.segments(batch.segments)
         hidden = self.dropout(self.norm(embedded if tags is None else embedded + tags))
-        # A product with a one-hot matrix, as an index would make the backward pass many times slower.
-        in_turn = (batch.token_turns[:, None, :, None] == batch.turns).to(hidden.dtype)
-        bias = (in_turn @ self.turn_bias(batch.turns, key_turns)).flatten(0, 1)
+        bias = self.turn_bias(batch.turns, key_turns)
+        if len(batch.turns) > 1:
+            # A product with a one-hot matrix, as an index would make the backward pass many times slower.
+            bias = (batch.token_turns[:, None, :, None] == batch.turns).to(hidden.dtype) @ bias
         hidden = hidden.to(bias.dtype)
         for number, layer in enumerate(self.layers):
             hidden = layer(hidden, bias, cache, f"encoder.{number}")

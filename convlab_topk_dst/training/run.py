@@ -39,6 +39,8 @@ def train(
 
     Until then the run keeps its state in ``<output>.partial``, from which the same call resumes.
     """
+    if torch.__version__ < "2.4":
+        raise TrackerError(f"training needs torch 2.4 or later, and this is {torch.__version__}; tracking does not")
     output = output.expanduser().resolve()
     check_output(output, overwrite)
     dialogues, validation = corpus.split("train"), corpus.split("validation")
@@ -117,6 +119,7 @@ def _calibrate(tracker: Tracker, validation: Sequence[Dialogue], config: Trainin
 
 
 def check_output(output: Path, overwrite: bool) -> None:
+    output = output.expanduser()
     if output.exists() and not output.is_dir():
         raise TrackerError(f"{output} is a file; the output must be a folder")
     if output.exists() and any(output.iterdir()):
