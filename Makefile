@@ -5,7 +5,7 @@ TORCH ?= torch==2.13.0
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: demo test test-slow lint setup
+.PHONY: demo test test-slow lint cards setup
 
 demo: $(READY)
 	$(BIN)/convlab-topk-dst demo
@@ -20,6 +20,13 @@ lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+cards: $(READY)
+	for name in topk ddsa; do \
+		$(BIN)/python -c "from convlab_topk_dst import Tracker; \
+		Tracker.from_pretrained('$$name').save_pretrained('convlab_topk_dst/pretrained/$$name', repo_id='$$name')" && \
+		cp convlab_topk_dst/pretrained/$$name/README.md model_cards/$$name.md || exit 1; \
+	done
 
 setup: $(READY)
 
