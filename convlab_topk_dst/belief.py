@@ -6,6 +6,7 @@ import math
 from dataclasses import dataclass, field
 from typing import Dict, List, NamedTuple, Sequence, Union
 
+from .data.dialogues import Act
 from .data.ontology import DONTCARE, EMPTY, Ontology
 
 Belief = List[Dict[str, float]]
@@ -19,6 +20,7 @@ Events = Dict[int, Dict[Union[int, str], float]]
 """By slot, the odds of what one exchange does to it: ``KEEP``, copy the slot at a position, or
 take the value with a key. A slot that is left out keeps its value."""
 
+ACT_THRESHOLD = 0.5
 _NEGLIGIBLE = 0.005
 
 
@@ -41,13 +43,14 @@ class Decoding:
     """Multiplies the probability that a slot keeps its value."""
     floor: float = 0.03
     """Events that are less likely than this, beside the likeliest, are ignored."""
-    faint: float = 0.15
+    faint: float = 0.3
     """A value that the exchange does not mention, and gives less than this, rises no higher than it gives.
     Otherwise the same faint doubt would add up over a long dialogue."""
     empty_weights: dict[str, float] = field(default_factory=dict)
     """By slot, multiplies the probability of no value. Training labels that are often missing make it less than 1."""
     dontcare_weights: dict[str, float] = field(default_factory=dict)
-    act_threshold: float = 0.5
+    act_thresholds: dict[str, float] = field(default_factory=dict)
+    """By ``intent/slot``, how likely an act must be, where that is not ``ACT_THRESHOLD``."""
     confidence: tuple[float, float] = (1.0, 0.0)
     """The slope and intercept that calibrate the chosen value's log-odds."""
     act_confidence: tuple[float, float] = (1.0, 0.0)
@@ -110,6 +113,14 @@ def choose(belief: Belief, ontology: Ontology, decoding: Decoding) -> tuple[list
         keys.append(key)
         chances.append(values[key])
     return keys, chances
+
+
+def likely_acts(reading: Reading, ontology: Ontology, decoding: Decoding) -> list[Act]:
+    return [
+        act
+        for act, chance in zip(ontology.acts, reading.acts)
+        if chance > decoding.act_thresholds.get(f"{act[0]}/{act[2]}", ACT_THRESHOLD)
+    ]
 
 
 def log_odds(chance: float) -> float:

@@ -26,6 +26,7 @@ def build_ontology(corpus: Corpus, train: Sequence[Dialogue]) -> Ontology:
 
     for slot in slots:
         _fill_slot(slot, corpus, evidence, synonyms)
+    _drop_misplaced(slots, evidence)
     _link_slots(slots, evidence)
     spellings = {(key, text) for slot in slots for table in (slot.values, slot.database) for key, text in table.items()}
     spellings = {(key, text) for key, text in spellings if key != DONTCARE}
@@ -148,6 +149,17 @@ def _fill_slot(slot: Slot, corpus: Corpus, evidence: _Evidence, synonyms: dict[s
         stray = key not in listed and key not in slot.database and sum(own[key].values()) < 0.01 * total
         if stray and slot.kind == "text" and sum(own[key].values()) < 0.02 * len(evidence.said[key]):
             slot.unspoken.append(key)
+
+
+def _drop_misplaced(slots: list[Slot], evidence: _Evidence) -> None:
+    """A hotel's name that a label or two put among the attractions is no attraction."""
+    known = {key for slot in slots for key in slot.database}
+    for slot in slots:
+        counts = evidence.spellings[slot.label]
+        for key in slot.values.keys() & known - slot.database.keys() if slot.database and slot.kind == "text" else ():
+            if counts[slot.values[key]] < 0.002 * sum(counts.values()):
+                del slot.values[key]
+        slot.unspoken = [key for key in slot.unspoken if key in slot.values]
 
 
 def _link_slots(slots: list[Slot], evidence: _Evidence) -> None:

@@ -6,7 +6,7 @@ from typing import Any, Sequence
 
 import numpy as np
 
-from ..belief import calibrated
+from ..belief import calibrated, likely_acts
 from ..data.corpus import Corpus
 from ..data.dialogues import Act, Dialogue, State
 from ..hardware import describe
@@ -33,16 +33,18 @@ class Evaluation:
     def record(self, corpus: Corpus, split: str, name: str | None = None) -> None:
         """Store the headline figures in the tracker's checkpoint, for its card."""
         checkpoint = self.tracker.checkpoint
-        place = {"data": name or corpus.name, "split": split}
         result = {
-            **place,
+            "data": name or corpus.name,
+            "split": split,
             "dataset": corpus.hub_name or corpus.name,
             "fingerprint": checkpoint.fingerprint(),
             "hardware": describe(self.tracker.device),
             "precision": self.tracker.precision,
             "scores": {key: value for key, value in self.summary().items() if not key.startswith("by_")},
         }
-        checkpoint.results = [*(old for old in checkpoint.results if not place.items() <= old.items()), result]
+        replaced = [(corpus.name, split), (name, split)]
+        kept = [old for old in checkpoint.results if (old.get("data"), old.get("split")) not in replaced]
+        checkpoint.results = [*kept, result]
 
     def rows(self) -> list[dict[str, Any]]:
         """The predictions, as ConvLab's scorer reads them."""
@@ -69,11 +71,10 @@ class Evaluation:
         }
 
     def _requests(self) -> dict[str, float]:
-        acts, threshold = self.tracker.ontology.acts, self.tracker.checkpoint.decoding.act_threshold
         hits = given = wanted = 0
         for turn, labels in zip(self.predictions, self.gold_acts):
             if labels is not None:
-                found = [act for act, chance in zip(acts, turn.reading.acts) if chance > threshold]
+                found = likely_acts(turn.reading, self.tracker.ontology, self.tracker.checkpoint.decoding)
                 ours = {act for act in found if act[0] == "request" and is_labelled(act, labels)}
                 theirs = {act for act in labels if act[0] == "request" and act[2]}
                 hits, given, wanted = hits + len(ours & theirs), given + len(ours), wanted + len(theirs)

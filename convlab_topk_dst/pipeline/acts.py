@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, List, Sequence
 
-from ..belief import Reading
+from ..belief import Reading, likely_acts
 from ..data.ontology import EMPTY
 from ..tracker import Prediction, Tracker
 
@@ -14,15 +14,15 @@ _SAID_AGAIN = 0.25
 
 def user_acts(tracker: Tracker, before: Sequence[str], prediction: Prediction) -> Acts:
     """Informs for the values that differ from ``before`` or are said again, then the acts that the head finds."""
-    ontology, threshold = tracker.ontology, tracker.checkpoint.decoding.act_threshold
+    ontology = tracker.ontology
     acts = [
         ["inform", slot.domain, slot.name, slot.spell(key, database=True)]
         for position, (slot, old, key) in enumerate(zip(ontology.slots, before, prediction.keys))
         if key != EMPTY and (key != old or _said_again(prediction.reading, position, key))
     ]
     informed = {domain for _, domain, _, _ in acts}
-    for (intent, domain, slot), chance in zip(ontology.acts, prediction.reading.acts):
-        if chance > threshold and not (intent == "inform" and domain in informed):
+    for intent, domain, slot in likely_acts(prediction.reading, ontology, tracker.checkpoint.decoding):
+        if not (intent == "inform" and domain in informed):
             acts.append([intent, domain, slot, ""])
     return acts
 

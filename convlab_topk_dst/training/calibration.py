@@ -9,11 +9,12 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from ..belief import Decoding, advance, certain, log_odds
+from ..belief import ACT_THRESHOLD, Decoding, advance, certain, log_odds
 from ..data.ontology import DONTCARE, EMPTY
-from ..evaluation.metrics import precision_recall_f1, squash
+from ..evaluation.metrics import squash
 from ..evaluation.scoring import Evaluation, is_labelled
 
+_THRESHOLDS = (ACT_THRESHOLD, 0.3, 0.1, 0.03, 0.01)
 _KEEP_WEIGHTS = (1.0, 0.5, 0.25)
 _STEPS = np.array(sorted(product(range(-5, 4), range(-2, 5)), key=lambda pair: abs(pair[0]) + abs(pair[1])))
 """Powers of two for the weights of no value and of ``dontcare``, the mildest first."""
@@ -58,25 +59,25 @@ def _three_choices(evaluation: Evaluation, decoding: Decoding) -> tuple[np.ndarr
 
 
 def fit_confidence(evaluation: Evaluation) -> Decoding:
-    """The tracker's decoding, with calibrated confidence and the threshold that gives acts the best F1."""
+    """The tracker's decoding, with calibrated confidence and a threshold for each slot's requests."""
     decoding = evaluation.tracker.checkpoint.decoding
     decoding = replace(decoding, confidence=_fit_line(evaluation.chances(), evaluation.comparison.right))
-    labelled = [
-        (chance, act in labels)
-        for turn, labels in zip(evaluation.predictions, evaluation.gold_acts)
-        if labels is not None
-        for act, chance in zip(evaluation.tracker.ontology.acts, turn.reading.acts)
-        if act[0] == "request" and is_labelled(act, labels)
-    ]
-    if not any(wanted for _, wanted in labelled):
+    requests: dict[str, list[tuple[float, bool]]] = {}
+    for turn, labels in zip(evaluation.predictions, evaluation.gold_acts):
+        for act, chance in zip(evaluation.tracker.ontology.acts, turn.reading.acts):
+            if labels is not None and act[0] == "request" and is_labelled(act, labels):
+                requests.setdefault(f"request/{act[2]}", []).append((chance, act in labels))
+    pooled = [pair for pairs in requests.values() for pair in pairs]
+    if not any(wanted for _, wanted in pooled):
         return decoding
-    chances, wanted = map(np.array, zip(*labelled))
+    thresholds = {name: _choose_threshold(*map(np.array, zip(*pairs))) for name, pairs in requests.items()}
+    return replace(decoding, act_thresholds=thresholds, act_confidence=_fit_line(*map(np.array, zip(*pooled))))
 
-    def f1(threshold: float) -> float:
-        return precision_recall_f1(wanted[chances > threshold].sum(), (chances > threshold).sum(), wanted.sum())[2]
 
-    threshold = max((0.5, 0.4, 0.6, 0.3, 0.2, 0.15, 0.1, 0.05), key=f1)
-    return replace(decoding, act_threshold=threshold, act_confidence=_fit_line(chances, wanted))
+def _choose_threshold(chances: np.ndarray, wanted: np.ndarray) -> float:
+    """Train labels some requests far less often than others. Each step down must mend more than it breaks."""
+    gains = [np.where(wanted, 1.3, -1)[chances > own].sum() - steps for steps, own in enumerate(_THRESHOLDS)]
+    return _THRESHOLDS[np.argmax(gains)]
 
 
 def _fit_line(chances: np.ndarray, right: np.ndarray) -> tuple[float, float]:
