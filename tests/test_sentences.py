@@ -31,6 +31,16 @@ CASES = {
         ],
         {"taxi/departure": "clare hall", "taxi/destination": "saigon city"},
     ),
+    "a taxi back the other way": (
+        [
+            "Find me the Allenbell, please.",
+            "It is a guesthouse in the east.",
+            "And a restaurant called Golden Wok.",
+            "That is in the north. Anything else?",
+            "A taxi from the restaurant to the guesthouse.",
+        ],
+        {"taxi/departure": "golden wok", "taxi/destination": "allenbell"},
+    ),
     "an odd time": (["I need a train that leaves after 4:52 pm."], {"train/leave at": "16:52"}),
     "a morning time": (["My taxi has to arrive by 7:05 am."], {"taxi/arrive by": "07:05"}),
     "a venue without its the": (["Is there a restaurant called Gandhi?"], {"restaurant/name": "the gandhi"}),

@@ -17,7 +17,7 @@ from ..data.ontology import DONTCARE, EMPTY
 from ..evaluation.scoring import is_labelled
 from ..files import staged
 from ..inputs import Turn
-from .repair import add_questions, move_late_labels, negate_declined
+from .repair import add_acts, move_late_labels, negate_declined
 
 UNLABELLED = -1
 _MOST_TOKENS = 1024
@@ -82,7 +82,7 @@ def _examples(checkpoint: Checkpoint, dialogue: Dialogue, repair: bool) -> Itera
     ontology, featurizer = checkpoint.ontology, checkpoint.featurizer
     turns = [featurizer.turn(exchange) for exchange in dialogue.exchanges]
     labels = [ontology.keys(state or {}) for state in dialogue.states]
-    requests = add_questions(dialogue, labels, ontology) if repair else dialogue.acts
+    requests = add_acts(dialogue, labels, ontology) if repair else dialogue.acts
     if repair:
         labels = negate_declined(dialogue.exchanges, move_late_labels(turns, labels), ontology)
     before = [[EMPTY] * len(ontology.slots), *labels]

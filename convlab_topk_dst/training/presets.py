@@ -32,6 +32,8 @@ class TrainingConfig:
     emphasis: float = 0.5
     """How much more often a dialogue is drawn for each of its rare kinds of change, up to three."""
     act_weight: float = 2.0
+    references: float = 0.25
+    """See ``references.py``: how many short dialogues it adds, as a share of train. 0 turns it off."""
     calibrate: bool = True
     """Weigh no value and ``dontcare`` on validation."""
     patience: int = 8
@@ -48,7 +50,7 @@ class TrainingConfig:
         require_range(self, 0, 1, "encoder_learning_rate", "learning_rate", "warmup", "weight_decay")
         require_range(self, 0, 1, "word_dropout", "punctuation_dropout")
         require_range(self, 0, 0.9, "missing_values", "missing_dontcare")
-        require_range(self, 0, 100, "emphasis", "act_weight")
+        require_range(self, 0, 100, "emphasis", "act_weight", "references")
         require_range(self, 0, 2**32 - 1, "seed")
         require_choice("precision", self.precision, ("auto", "fp32", "bf16"))
         require_choice("storage", self.storage, ("int8", "float32"))
@@ -108,6 +110,7 @@ _PAPER_TRAINING = TrainingConfig(
     missing_dontcare=0.0,
     emphasis=0.0,
     act_weight=1.0,
+    references=0.0,
     calibrate=False,
     storage="float32",
 )

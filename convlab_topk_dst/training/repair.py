@@ -1,4 +1,4 @@
-"""Repair labels that come late, that disagree on what the user declined, or that pass over a question."""
+"""Repair labels that come late, that disagree on what the user declined, or that pass over an act."""
 
 from __future__ import annotations
 
@@ -19,8 +19,8 @@ _QUESTIONS = {"how long": ("duration",), "how much": ("price", "entrance fee")}
 _ALSO_CALLED = {"internet": "internet|wifi|wi fi"}
 
 
-def add_questions(dialogue: Dialogue, labels: list[list[str]], ontology: Ontology) -> list[frozenset[Act] | None]:
-    """MultiWOZ labels a request that names its slot, but hardly ever "how long" or "how much".
+def add_acts(dialogue: Dialogue, labels: list[list[str]], ontology: Ontology) -> list[frozenset[Act] | None]:
+    """MultiWOZ labels a request that names its slot, but hardly ever "how long" or "how much", nor a "goodbye".
 
     Such a question is taken to be about the domain whose state changed last.
     """
@@ -34,6 +34,7 @@ def add_questions(dialogue: Dialogue, labels: list[list[str]], ontology: Ontolog
         asked = {
             ("request", domain, slot) for question, slots in _QUESTIONS.items() if question in text for slot in slots
         }
+        asked.update(act for act in ontology.acts if act[0] == "bye" and re.search(r"\b(?:good)?bye\b", text))
         repaired.append(acts if acts is None else acts | (asked & set(ontology.acts)))
     return repaired
 

@@ -29,6 +29,7 @@ from .calibration import choose_weights, fit_confidence
 from .examples import Examples
 from .loop import Trainer, start_accelerator
 from .presets import Preset, TrainingConfig
+from .references import References
 from .start import from_checkpoint, from_encoder
 
 
@@ -72,7 +73,8 @@ def train(
     if accelerator.is_main_process:
         _claim(work, run, overwrite)
         if not (work / "examples").exists():
-            Examples.write(work / "examples", checkpoint, dialogues, config.repair_labels)
+            replayed = References(checkpoint).replay(dialogues, config.references, config.seed)
+            Examples.write(work / "examples", checkpoint, replayed, config.repair_labels)
     accelerator.wait_for_everyone()
     trainer = Trainer(checkpoint, Examples(work / "examples"), config, accelerator, work / "state.pt")
     if trainer.progress.step and accelerator.is_main_process:
