@@ -41,6 +41,8 @@ class Decoding:
 
     keep_weight: float = 1.0
     """Multiplies the probability that a slot keeps its value."""
+    change_weight: float = 4.0
+    """Multiplies that of a value that the user says in place of another. Labels are slow to follow such changes."""
     floor: float = 0.03
     """Events that are less likely than this, beside the likeliest, are ignored."""
     faint: float = 0.3
@@ -71,6 +73,8 @@ def advance(belief: Belief, reading: Reading, ontology: Ontology, decoding: Deco
     for position, odds in reading.events.items():
         slot, old = ontology.slots[position], belief[position]
         odds = {**odds, KEEP: odds.get(KEEP, 0.0) * decoding.keep_weight}
+        for said in reading.said & odds.keys():
+            odds[said] *= decoding.change_weight ** (1 - old.get(EMPTY, 0.0) - old.get(said, 0.0))
         floor = decoding.floor * max(odds.values())
         likely = {event: own for event, own in odds.items() if own >= floor}
         whole = sum(likely.values())
