@@ -15,10 +15,12 @@ import pytest
 RL_CONFIG = Path(__file__).parent.parent / "examples/rl_config.json"
 
 
-def test_most_simulated_dialogues_succeed(cli, convlab_checkout):
+def test_most_simulated_dialogues_succeed(cli, convlab_checkout, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     rows = json.loads(cli("simulate", "--dialogues", 20, "--json").out)
     ours, gold = (row["strict success"] for row in rows if row["goals"] == "trained domains")
     assert ours["value"] >= 0.75 and gold["value"] >= 0.85 and ours["low"] <= ours["value"] <= ours["high"]
+    assert not list(tmp_path.iterdir())
 
 
 def test_the_rl_environment_steps_with_a_real_vectoriser(convlab_checkout):

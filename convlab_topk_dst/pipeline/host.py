@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import logging
+import warnings
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import Iterator
@@ -40,7 +41,9 @@ def convlab_imports(*, data_files: bool = False) -> Iterator[None]:
                 f"ConvLab's data files are missing from {root}: {', '.join(missing)}. Only its git checkout has "
                 "them: run `git clone https://github.com/ConvLab/ConvLab-3` and put that folder on PYTHONPATH"
             )
-        yield
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", module="fuzzywuzzy")
+            yield
     except ModuleNotFoundError as error:
         raise MissingHostError(
             f"this needs ConvLab, and {error.name} is missing; install it with `{_INSTALL}`"

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 import random
+import tempfile
 from itertools import count
 from typing import Any, NamedTuple, Sequence
 
@@ -60,7 +62,13 @@ class Simulation:
         return [next(within) for _ in range(dialogues)]
 
     def run(self, seeds: Sequence[int], label: str = "") -> list[Outcome]:
-        return [self.dialogue(seed) for seed in tqdm(seeds, label, unit="dialogue", disable=None, leave=False)]
+        home = os.getcwd()
+        with tempfile.TemporaryDirectory() as scratch:  # RuleDST writes logs into the current folder.
+            os.chdir(scratch)
+            try:
+                return [self.dialogue(seed) for seed in tqdm(seeds, label, unit="dialogue", disable=None, leave=False)]
+            finally:
+                os.chdir(home)
 
     def dialogue(self, seed: int) -> Outcome:
         domains, response, turns, over = self._start(seed), [], 0, False  # type: ignore[var-annotated]

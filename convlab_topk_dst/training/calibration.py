@@ -14,7 +14,7 @@ from ..data.ontology import DONTCARE, EMPTY
 from ..evaluation.metrics import squash
 from ..evaluation.scoring import Evaluation, is_labelled
 
-_THRESHOLDS = (ACT_THRESHOLD, 0.3, 0.1, 0.03, 0.01)
+_THRESHOLDS = (ACT_THRESHOLD, 0.3, 0.1, 0.03, 0.01, 0.003, 0.001)
 _KEEP_WEIGHTS = (1.0, 0.5, 0.25)
 _STEPS = np.array(sorted(product(range(-5, 4), range(-2, 5)), key=lambda pair: abs(pair[0]) + abs(pair[1])))
 """Powers of two for the weights of no value and of ``dontcare``, the mildest first."""
