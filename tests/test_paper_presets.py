@@ -12,9 +12,9 @@ from convlab_topk_dst.training.presets import PRESETS
 def test_it_learns_a_few_dialogues_by_heart(cli, preset, tmp_path):
     files = toy.files()
     few = [{**dialogue, "turns": dialogue["turns"][:4]} for dialogue in files["dialogues.json"][:3]]
-    files["dialogues.json"] = [*few, *({**dialogue, "data_split": "validation"} for dialogue in few)]
+    files["dialogues.json"] = [*few * 10, *({**dialogue, "data_split": "validation"} for dialogue in few)]
     data = toy.write_zip(tmp_path / "data.zip", files)
-    settings = ["--epochs", 40, "--set", "patience=40"]
+    settings = ["--epochs", 10, "--set", "batch_size=6"]
     cli("train", "--preset", preset, "--data", data, "--output", tmp_path / "model", *settings)
     wanted = [[turn["state"] for turn in dialogue["turns"][::2]] for dialogue in few]
     assert Tracker.from_pretrained(tmp_path / "model").track_batch(few) == wanted
