@@ -58,7 +58,8 @@ class AttentionMaps:
                         names, places = self._askers[kind]
                         own: Counter[str] = Counter()
                         for word, weight in zip(words, weights[places[slot]].tolist()):
-                            own[word] += weight
+                            own[word] += weight * word[:1].isalnum()
+                        own = +own  # Drops punctuation and the separators, on which idle heads rest.
                         total += own
                         if changed:
                             self.words[kind][names[places[slot]]] += own
