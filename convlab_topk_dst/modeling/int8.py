@@ -17,7 +17,7 @@ class Int8Linear(nn.Module):
         scale = weight.abs().amax(1).clamp_min(1e-12) / 127
         packed = torch.ops.onednn.qlinear_prepack((weight / scale[:, None]).round().to(torch.int8), None)
         zeros = torch.zeros(len(scale), dtype=torch.long)
-        self._arguments = 1 / 127, _ZERO, packed, scale, zeros, None, 1.0, 0, torch.float32, "none", [], ""
+        self._arguments: tuple = (1 / 127, _ZERO, packed, scale, zeros, None, 1.0, 0, torch.float32, "none", [], "")
         self._product, self._bias = torch.ops.onednn.qlinear_pointwise.default, linear.bias.detach()
 
     def forward(self, inputs: Tensor) -> Tensor:
