@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import copy
 import math
-from typing import Iterator, NamedTuple, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, Callable, Iterator, NamedTuple, Sequence, Tuple
 
+import numpy as np
 import torch
 
 from .belief import KEEP, Reading
@@ -13,21 +15,27 @@ from .checkpoint import Checkpoint
 from .data.dialogues import Exchange
 from .inputs import Turn
 from .modeling.attention import Cache
+from .modeling.batch import Batch
 from .modeling.model import Output
 
 _CPU_BATCH_TOKENS, _GPU_BATCH_TOKENS = 512, 16384
 """On a CPU, larger batches fall out of the cache and run slower."""
-_CHUNK_TOKENS = 768
+_CHUNK_TOKENS, _INT8_CHUNK_TOKENS = 768, 128
+"""ONNX Runtime starts fast enough for short chunks, which spare attention the later turns that it would mask."""
 _CACHED_TOKENS = 8192
 _UNLIKELY = math.log(0.005)
+
+_Network = Callable[[Batch, Cache], Tuple[np.ndarray, np.ndarray]]
+"""Gives the logits of events and of acts."""
 
 
 class _Memory(NamedTuple):
     """The exchanges within the window, and their keys and values."""
 
     turns: Sequence[Turn] = ()
-    tensors: dict[str, torch.Tensor] | None = None
+    tensors: dict[str, Any] | None = None
     next_turn: int = 0
+    tokens: int = 0
 
 
 class Engine:
@@ -36,6 +44,10 @@ class Engine:
         schema = checkpoint.model.schema
         self._model = copy.deepcopy(checkpoint.model, {id(schema): schema}).fix(device, precision)
         self._batch_tokens = _CPU_BATCH_TOKENS if device.type == "cpu" else _GPU_BATCH_TOKENS
+        self._int8 = precision == "int8"
+        self._chunk_tokens = _INT8_CHUNK_TOKENS if self._int8 else _CHUNK_TOKENS
+        self._networks: dict[int, _Network] = {}
+        self._network(torch.get_num_threads())
         self._window = self._model.config.window
         self.horizon = self._window * (self._model.shape.layers + 1) if self._model.config.windowed else 512
         """Each layer looks one window further back. Older exchanges cannot reach the newest."""
@@ -44,59 +56,85 @@ class Engine:
 
     def read_dialogues(self, dialogues: Sequence[Sequence[Turn]]) -> list[list[Reading]]:
         """Every exchange of every dialogue."""
+        threads = torch.get_num_threads()
+        if self._int8:
+            # A dialogue for each thread keeps the cores busier than all threads on each small operation do.
+            network = self._network(1 if len(dialogues) > 2 * threads else threads)
+            with ThreadPoolExecutor(threads if len(dialogues) > 2 * threads else 1) as pool:
+                return list(pool.map(lambda turns: self._read_in_chunks(network, turns, _Memory())[0], dialogues))
+        network = self._network(threads)
         lengths = [sum(len(turn.tokens) for turn in turns) for turns in dialogues]
         short = [place for place, length in enumerate(lengths) if length <= _CHUNK_TOKENS]
         readings = [
-            self._read_in_chunks(turns, _Memory())[0] if length > _CHUNK_TOKENS else []
+            self._read_in_chunks(network, turns, _Memory())[0] if length > _CHUNK_TOKENS else []
             for turns, length in zip(dialogues, lengths)
         ]
         for group in _groups(sorted(short, key=lengths.__getitem__), lengths, self._batch_tokens):
             members = [dialogues[place] for place in group]
-            output = self.run(members, multiple=8)
-            for place, found in zip(group, self._readings(output, members, members)):
+            logits = network(self._featurizer.batch(members, multiple=8), Cache())
+            for place, found in zip(group, self._readings(*logits, members, members)):
                 readings[place] = found
         return readings
 
     def read_last(self, exchanges: Sequence[Exchange]) -> Reading:
         """The last exchange, in the light of the earlier ones, which are encoded only if the cache lacks them."""
-        earlier = tuple(exchanges[-self.horizon - 1 : -1])
+        earlier, network = tuple(exchanges[-self.horizon - 1 : -1]), self._network(torch.get_num_threads())
         memory = self._memories.pop(earlier, None)
         if memory is None:
-            memory = self._read_in_chunks([self._featurizer.turn(exchange) for exchange in earlier], _Memory())[1]
-        readings, memory = self._read_in_chunks([self._featurizer.turn(exchanges[-1])], memory)
+            memory = self._read_in_chunks(network, list(map(self._featurizer.turn, earlier)), _Memory())[1]
+        readings, memory = self._read_in_chunks(network, [self._featurizer.turn(exchanges[-1])], memory)
         self._memories[tuple(exchanges[-self.horizon :])] = memory
         held = 0
         for key, kept in reversed(list(self._memories.items())):
             if held > _CACHED_TOKENS:
                 self._memories.pop(key, None)
-            held += sum(len(turn.tokens) for turn in kept.turns)
+            held += kept.tokens
         return readings[0]
 
-    def run(
-        self, dialogues: Sequence[Sequence[Turn]], cache: Cache | None = None, first_turn: int = 0, multiple: int = 1
-    ) -> Output:
-        with torch.inference_mode():
-            return self._model(self._featurizer.batch(dialogues, first_turn, multiple).to(self._device), cache)
+    @torch.inference_mode()
+    def run(self, batch: Batch, cache: Cache | None = None) -> Output:
+        """On torch in every precision, so with the attention's weights."""
+        return self._model(batch.to(self._device), cache)
 
-    def _read_in_chunks(self, turns: Sequence[Turn], memory: _Memory) -> tuple[list[Reading], _Memory]:
+    def _network(self, threads: int) -> _Network:
+        if not self._int8:
+            return self._on_torch
+        if threads not in self._networks:
+            from .modeling.int8 import Int8Model
+
+            self._networks[threads] = Int8Model(self._model, threads)
+        return self._networks[threads]
+
+    def _on_torch(self, batch: Batch, cache: Cache) -> tuple[np.ndarray, np.ndarray]:
+        output = self.run(batch, cache)
+        return output.events.cpu().numpy(), output.acts.float().cpu().numpy()
+
+    def _read_in_chunks(
+        self, network: _Network, turns: Sequence[Turn], memory: _Memory
+    ) -> tuple[list[Reading], _Memory]:
         readings = []
-        for group in _groups(range(len(turns)), [len(turn.tokens) for turn in turns], _CHUNK_TOKENS):
+        for group in _groups(range(len(turns)), [len(turn.tokens) for turn in turns], self._chunk_tokens):
             chunk, cache = [turns[place] for place in group], Cache(memory.tensors)
             seen = [*memory.turns, *chunk]
-            readings += self._readings(self.run([chunk], cache, memory.next_turn), [chunk], [seen])[0]
+            logits = network(self._featurizer.batch([chunk], memory.next_turn), cache)
+            readings += self._readings(*logits, [chunk], [seen])[0]
             kept = seen[-self._window :]
-            tensors = cache.last(tokens=sum(len(t.tokens) for t in kept), mentions=sum(len(t.mentions) for t in kept))
-            memory = _Memory(kept, tensors, memory.next_turn + len(chunk))
+            tokens, mentions = sum(len(turn.tokens) for turn in kept), sum(len(turn.mentions) for turn in kept)
+            memory = _Memory(kept, cache.last(tokens=tokens, mentions=mentions), memory.next_turn + len(chunk), tokens)
         return readings, memory
 
     def _readings(
-        self, output: Output, dialogues: Sequence[Sequence[Turn]], seen: Sequence[Sequence[Turn]]
+        self,
+        events: np.ndarray,
+        act_logits: np.ndarray,
+        dialogues: Sequence[Sequence[Turn]],
+        seen: Sequence[Sequence[Turn]],
     ) -> list[list[Reading]]:
         """Keep the few events that are likely. ``seen`` has the exchanges whose mentions were scored."""
-        relative = (output.events - output.events.amax(-1, keepdim=True)).cpu().numpy()
+        relative = events - events.max(-1, keepdims=True)
         likely = relative > _UNLIKELY
         likely[..., 0] = likely[..., 1:].any(-1)
-        chances = output.acts.sigmoid().cpu().numpy()
+        chances = 1 / (1 + np.exp(-act_logits))
         for row, turns in enumerate(dialogues):
             for at, turn in enumerate(turns):
                 if turn.silent:

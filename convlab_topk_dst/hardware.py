@@ -25,18 +25,21 @@ def pick_device(name: str | torch.device | None) -> torch.device:
 def pick_precision(precision: str, device: torch.device, *, training: bool = False) -> str:
     """``auto`` is the fastest that the hardware has instructions for. Training has no int8."""
     require_choice("precision", precision, PRECISIONS)
-    # Older releases of torch cannot tell, and have no fast int8 product either.
+    # Older releases of torch cannot tell. Without VNNI, ONNX Runtime's sums of bytes can overflow.
     cpu: dict[str, Any] = getattr(torch.cpu, "get_capabilities", dict)() if device.type == "cpu" else {}
-    if precision == "int8" and not cpu.get("avx512_vnni"):
-        raise TrackerError("precision int8 needs a CPU with AVX-512 VNNI and a current torch; use auto or fp32")
+    vnni = cpu.get("avx512_vnni") or cpu.get("avx_vnni")
+    if precision == "int8" and not vnni:
+        raise TrackerError("precision int8 needs a CPU with VNNI and a current torch; use auto or fp32")
     if precision != "auto":
         return precision
     if device.type == "cuda":
         return "bf16" if torch.cuda.get_device_capability(device)[0] >= 8 else "fp32"
+    if vnni and not training:
+        return "int8"
     # Without AMX, Intel's bf16 instructions are slower than its fp32 ones.
     if cpu.get("amx_bf16") or (cpu.get("avx512_bf16") and "intel" not in cpu.get("cpu_name", "").lower()):
         return "bf16"
-    return "int8" if cpu.get("avx512_vnni") and not training else "fp32"
+    return "fp32"
 
 
 def describe(device: torch.device) -> str:

@@ -6,8 +6,8 @@ from transformers import AutoModel
 
 from convlab_topk_dst.data.corpus import load_corpus
 from convlab_topk_dst.data.ontology_builder import build_ontology
+from convlab_topk_dst.hardware import pick_precision
 from convlab_topk_dst.modeling.attention import Cache
-from convlab_topk_dst.modeling.int8 import Int8Linear
 from convlab_topk_dst.training.presets import PRESETS
 from convlab_topk_dst.training.start import from_encoder
 
@@ -68,11 +68,28 @@ def test_the_paper_presets_have_the_papers_sizes():
     assert (ddsa.training.encoder_learning_rate, ddsa.training.learning_rate) == (4e-5, 1e-4)
 
 
-@pytest.mark.skipif(not getattr(torch.cpu, "get_capabilities", dict)().get("avx512_vnni"), reason="needs VNNI")
-def test_int8_is_close_to_fp32_and_treats_each_token_alone():
-    torch.manual_seed(0)
-    linear, tokens = torch.nn.Linear(64, 48), torch.randn(2, 20, 64) * torch.logspace(-1, 2, 20)[:, None]
-    with torch.inference_mode():
-        found, wanted = Int8Linear(linear)(tokens), linear(tokens)
-        assert ((found - wanted).norm(dim=-1) < 0.03 * wanted.norm(dim=-1)).all()
-        assert_close(Int8Linear(linear)(tokens[:1, :3]), found[:1, :3])
+@pytest.mark.skipif(pick_precision("auto", torch.device("cpu")) != "int8", reason="needs VNNI")
+@pytest.mark.parametrize("name", PRESETS)
+def test_the_int8_graph_computes_what_torch_does(untrained, name, monkeypatch):
+    from convlab_topk_dst.modeling import int8
+
+    checkpoint, dialogues = untrained(name)
+    with torch.no_grad():
+        for weight in checkpoint.model.parameters():
+            weight += 0.05 * torch.randn_like(weight)
+    model = checkpoint.model.fix(torch.device("cpu"), "fp32")
+    whole = checkpoint.featurizer.batch(dialogues[:1])
+    wanted = model(whole)
+    rounded, _ = int8.Int8Model(model, 1)(whole, Cache())
+    assert 0 < (torch.tensor(rounded).softmax(-1) - wanted.events.softmax(-1)).abs().mean() < 1e-3
+
+    # Without the rounding, it must agree closely: at once, and turn by turn against its cache.
+    monkeypatch.setattr(int8.translation, "int8_product", lambda g, layer, x: g("MatMul", x, layer.weight.T))
+    graph, cache = int8.Int8Model(model, 1), Cache()
+    events, acts = map(torch.tensor, graph(whole, Cache()))
+    assert_close(events.clamp_min(-100), wanted.events.clamp_min(-100), atol=1e-3, rtol=0)
+    assert_close(acts, wanted.acts, atol=1e-3, rtol=0)
+    for at, turn in enumerate(dialogues[0]):
+        cache = Cache(cache.present)
+        own = torch.tensor(graph(checkpoint.featurizer.batch([[turn]], at), cache)[0])[0, 0]
+        assert_close(own.clamp_min(-100), events[0, at, :, : own.shape[-1]].clamp_min(-100), atol=1e-3, rtol=0)

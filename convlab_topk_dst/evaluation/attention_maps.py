@@ -76,7 +76,7 @@ class AttentionMaps:
         else:
             inputs = [[checkpoint.featurizer.with_history(turns[: at + 1], keys[at])] for at in range(len(turns))]
         for chunk in inputs:
-            output = self._tracker.engine.run([chunk])
+            output = self._tracker.engine.run(self._tracker.checkpoint.featurizer.batch([chunk]))
             words = self._words([token for turn in chunk for token in turn.tokens])
             reading = {kind: weights[0].float().mean(0).cpu().numpy() for kind, weights in output.reading.items()}
             mixing = [weights[0].float().mean(1).cpu().numpy() for weights in output.mixing]

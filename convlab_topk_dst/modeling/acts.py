@@ -14,6 +14,8 @@ class ActHead(nn.Module):
     a hotel's postcode learns from asking for a restaurant's.
     """
 
+    SHIFT, MOST = -8.0, 30.0  # Acts are rare, and the exponential must not overflow.
+
     def __init__(self, *, hidden: int, width: int, parts: int) -> None:
         super().__init__()
         self.first = nn.Linear(hidden, width)
@@ -21,6 +23,6 @@ class ActHead(nn.Module):
 
     def forward(self, hidden: Tensor, batch: Batch, act_parts: Tensor) -> Tensor:
         """[B, L, hidden] and [parts, A] give logits, [B, T, A]."""
-        by_token = (self.parts(nn.functional.gelu(self.first(hidden))) @ act_parts.to(hidden.dtype)).float() - 8
+        by_token = (self.parts(nn.functional.gelu(self.first(hidden))) @ act_parts.to(hidden.dtype)).float()
         in_turn = (batch.token_turns[:, None] == batch.turns[:, None]) & (batch.segments[:, None] == 1)
-        return ((in_turn.float() @ by_token.clamp(max=30).exp()).float() + 1e-12).log()
+        return ((in_turn.float() @ (by_token + self.SHIFT).clamp(max=self.MOST).exp()).float() + 1e-12).log()

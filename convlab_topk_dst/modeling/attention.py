@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 
@@ -37,25 +39,29 @@ class TurnBias(nn.Module):
         distance = query_turns[:, None] - key_turns[:, None, :]
         reach = self.table.shape[1]
         distance = distance.masked_fill((distance < 0) | (distance > reach) | (key_turns[:, None, :] < 0), reach)
-        return nn.functional.pad(self.table * self._SCALE, (0, 1), value=MASKED)[:, distance].transpose(0, 1)
+        return self.scores()[:, distance].transpose(0, 1)
+
+    def scores(self) -> Tensor:
+        """By head and distance, with the mask after the furthest."""
+        return nn.functional.pad(self.table * self._SCALE, (0, 1), value=MASKED)
 
 
 class Cache:
     """What a dialogue's earlier tokens and mentions left for later exchanges to attend to.
 
     A pass reads ``past`` and fills ``present``, so several continuations can share one past.
-    Every tensor has its tokens or mentions on the last axis but one.
+    Every tensor, or array on ONNX Runtime, has its tokens or mentions on the last axis but one.
     """
 
-    def __init__(self, past: dict[str, Tensor] | None = None) -> None:
+    def __init__(self, past: dict[str, Any] | None = None) -> None:
         self.past = past or {}
-        self.present: dict[str, Tensor] = {}
+        self.present: dict[str, Any] = {}
 
     def extend(self, name: str, new: Tensor) -> Tensor:
         self.present[name] = torch.cat([self.past[name], new], -2) if name in self.past else new
         return self.present[name]
 
-    def last(self, *, tokens: int, mentions: int) -> dict[str, Tensor]:
+    def last(self, *, tokens: int, mentions: int) -> dict[str, Any]:
         """The past for the next pass: the newest of what this one saw."""
         return {
             name: tensor[..., tensor.shape[-2] - (mentions if name.startswith("mention") else tokens) :, :]

@@ -14,7 +14,6 @@ from .batch import Batch
 from .config import EncoderShape, ModelConfig
 from .disentangled import DisentangledAttention
 from .encoder import Encoder
-from .int8 import use_int8
 from .pointer import Pointer
 from .schema import Schema
 from .slot_attention import Context, Names, PlainAttention, SlotAttention
@@ -62,6 +61,8 @@ class StateModel(nn.Module):
             for _ in range(config.layers)
         )
         self.matching = ValueMatching(width=width)
+        # Two random normalised vectors lie sqrt(2 width) apart; the shift puts such a pair on the pointer's scale.
+        self.shift = (2 * width) ** 0.5 - 3
         self.acts = ActHead(hidden=hidden, width=width, parts=len(schema.parts)) if schema.parts else None
         if config.windowed:
             self.encoder.words.requires_grad_(False)
@@ -90,7 +91,7 @@ class StateModel(nn.Module):
 
     def forward(self, batch: Batch, cache: Cache | None = None) -> Output:
         cache = cache or Cache()
-        names, values = self._fixed or self._names_and_values()
+        names, values = self.label_points()
         key_turns = cache.extend("turns", batch.token_turns[..., None])[..., 0]
         tags = batch.tags.to(self.tags.dtype) @ self.tags if self.config.windowed else None
         context = Context(self.encoder(batch, key_turns, cache, tags), batch.turns, key_turns, cache)
@@ -101,9 +102,7 @@ class StateModel(nn.Module):
             slots, weights = mixer(slots)
             mixing.append(weights)
 
-        # Two random normalised vectors lie sqrt(2 width) apart; the shift puts such a pair on the pointer's scale.
-        fixed = self.matching(slots, values) + ((2 * self.config.width) ** 0.5 - 3)
-        fixed = fixed.masked_fill(~self.candidates, MASKED)
+        fixed = (self.matching(slots, values) + self.shift).masked_fill(~self.candidates, MASKED)
         if self.config.windowed:
             keep, copy, point = self.pointer(slots, batch, context, self.sources)
             events = torch.cat([keep, copy, fixed, point], -1)
@@ -112,7 +111,10 @@ class StateModel(nn.Module):
         acts = self.acts(context.hidden, batch, self.act_parts) if self.acts else events[:, :, 0, :0]
         return Output(events, acts, reading, mixing)
 
-    def _names_and_values(self) -> tuple[Names, Tensor]:
+    def label_points(self) -> tuple[Names, Tensor]:
+        """The names that the reader asks with, and the values that slots are matched to."""
+        if self._fixed:
+            return self._fixed
         names, values = self.label_vectors.split([len(self.schema.names), len(self.schema.values)])
         if self.config.windowed:
             width = [self.config.width]
@@ -132,10 +134,8 @@ class StateModel(nn.Module):
     @torch.no_grad()
     def fix(self, device: torch.device, precision: str) -> StateModel:
         """Ready this model for tracking alone: what depends only on the ontology is computed once, in fp32."""
-        names, values = self.eval().requires_grad_(False).to(device)._names_and_values()
+        names, values = self.eval().requires_grad_(False).to(device).label_points()
         dtype = torch.bfloat16 if precision == "bf16" else torch.float32
-        if precision == "int8":
-            use_int8(self.encoder)
         self._fixed = Names(*(part.to(dtype) if part.is_floating_point() else part for part in names)), values
         return self.to(dtype)
 

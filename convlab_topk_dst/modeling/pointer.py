@@ -13,7 +13,7 @@ from .slot_attention import Context
 class Pointer(nn.Module):
     """A slot keeps its value, copies another slot's, or takes one that the text mentions."""
 
-    _KEEP = 5.0  # Most slots keep their value in most turns, so training starts there.
+    KEEP, COPY = 5.0, -3.0  # Most slots keep their value in most turns, so training starts there.
     _FORMS = 5
 
     def __init__(self, *, hidden: int, width: int, slots: int, window: int) -> None:
@@ -40,4 +40,5 @@ class Pointer(nn.Module):
         turns = context.cache.extend("mention.turns", batch.mention_turns[..., None])[..., 0]
         point = (query.flatten(1, 2) @ key.transpose(1, 2)).unflatten(1, query.shape[1:3]).float()
         point = point * self.sizes[3] ** -0.5 + self.turn_bias(context.turns, turns).transpose(1, 2).float()
-        return keep.float() + self._KEEP, (copy - 3).masked_fill(~sources, MASKED), point.masked_fill(~allowed, MASKED)
+        copy = (copy + self.COPY).masked_fill(~sources, MASKED)
+        return keep.float() + self.KEEP, copy, point.masked_fill(~allowed, MASKED)
