@@ -15,12 +15,11 @@ _BATCHED_ROUNDS = 3
 
 
 def measure_speed(
-    loading: dict[str, Any], dialogues: Sequence[Dialogue], bert_name: str, t5_name: str
+    tracker: Tracker, loading: dict[str, Any], dialogues: Sequence[Dialogue], bert_name: str, t5_name: str
 ) -> dict[str, Any]:
-    """``loading`` goes to :meth:`Tracker.from_pretrained`. The three take turns, so that they share any noise."""
+    """``loading`` loads the tracker again in a new process. The three take turns, so that they share any noise."""
     from .baselines import BertPass, T5Generation
 
-    tracker = Tracker.from_pretrained(**loading)
     bert, t5 = BertPass(bert_name, tracker.device), T5Generation(t5_name, tracker.device)
     times: dict[str, list[float]] = {"ours": [], "bert": [], "t5": []}
     for number, dialogue in enumerate(tqdm([dialogues[-1], *dialogues], unit="dialogue", disable=None, leave=False)):
@@ -37,7 +36,6 @@ def measure_speed(
     rounds = [(seconds(_track, tracker, exchanges), seconds(bert.run, inputs)) for _ in range(_BATCHED_ROUNDS)]
     load, memory = in_new_process(_load_and_track, loading, exchanges)
     return {
-        "precision": tracker.precision,
         "turns": len(inputs),
         "milliseconds": {name: (1000 * np.percentile(own, [50, 95])).tolist() for name, own in times.items()},
         "turns_a_second": dict(zip(("ours", "bert"), (len(inputs) / np.median(rounds, 0)).tolist())),

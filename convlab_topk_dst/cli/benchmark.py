@@ -34,7 +34,7 @@ def run(options: Namespace) -> None:
         found["many_values"] = strain.many_values(tracker, dialogues[: max(options.dialogues, 100)])
         found["many_dialogues"] = strain.many_dialogues(loading, dialogues, (1, 10))
     else:
-        found.update(speed.measure_speed(loading, some, options.bert, options.t5))
+        found.update(speed.measure_speed(tracker, loading, some, options.bert, options.t5))
     if options.json:
         print(json.dumps(found, indent=2))
     else:

@@ -18,7 +18,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     from ..pipeline.state import new_state, update_state
 
-    tracker, agent = load_tracker(options), _agent(options)
+    agent, reason = _agent(options)
+    tracker = agent.dst.tracker if agent else load_tracker(options)
+    if not agent:
+        print(f"No agent will answer, but the state is still tracked: {reason}", file=sys.stderr)
     print("Type as the user. /new starts again; /quit or the end of input leaves.")
     if not agent:
         print("A line that starts with 'system:' is the system's turn.")
@@ -39,15 +42,15 @@ def run(options: Namespace) -> None:
             print(show_state(state))
 
 
-def _agent(options: Namespace) -> Any:
+def _agent(options: Namespace) -> tuple[Any, str]:
+    """The agent, or why there is none."""
     try:
         from ..pipeline.components import TrackerDST
         from ..pipeline.simulation import rule_agent
 
-        return rule_agent(TrackerDST(options.model, **model_options(options)))
+        return rule_agent(TrackerDST(options.model, **model_options(options))), ""
     except TrackerError as error:
-        print(f"No agent will answer, but the state is still tracked: {error}", file=sys.stderr)
-        return None
+        return None, str(error)
 
 
 def _read_line() -> str:
