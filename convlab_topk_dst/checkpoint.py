@@ -7,7 +7,7 @@ import json
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any, Iterator
+from typing import Any, Iterator, NamedTuple
 
 import torch
 from safetensors.torch import load_file, save
@@ -24,13 +24,23 @@ from .modeling.model import StateModel
 from .modeling.schema import Schema
 from .settings import require_choice
 from .version import __version__
-from .weights import digest, pack, unpack
+from .weights import STORAGES, digest, pack, unpack
 
 FORMAT_VERSION = 1
 MODEL_TYPE = "convlab-topk-dst"
 CONFIG, WEIGHTS, TOKENIZER = "config.json", "model.safetensors", "tokenizer.json"
 ONTOLOGY, RECORD, CARD = "ontology.json", "record.json", "README.md"
 REQUIRED_FILES = (CONFIG, WEIGHTS, TOKENIZER, ONTOLOGY)
+
+
+class Stored(NamedTuple):
+    weights: dict[str, torch.Tensor]
+    digest: str
+    """Of the weights."""
+    fingerprint: str
+    """A digest of everything that decides the predictions."""
+    record: dict[str, Any]
+    """The training run and the results, without any that belong to other weights."""
 
 
 @dataclass
@@ -61,22 +71,20 @@ class Checkpoint:
     def packed(self) -> dict[str, torch.Tensor]:
         return pack(self.model.state_dict(), self.storage)
 
-    def fingerprint(self) -> str:
-        """A digest of everything that decides the predictions."""
-        settings = [asdict(self.model.config), asdict(self.decoding), self.ontology.to_json()]
-        text = json.dumps([digest(self.packed()), settings, json.loads(self.tokenizer_json)], sort_keys=True)
-        return hashlib.sha256(text.encode()).hexdigest()
-
-    def record(self) -> dict[str, Any]:
-        """The training run and the results, without any that belong to other weights."""
-        fingerprint = self.fingerprint()
-        return {
-            "training": self.training if self.training.get("weights") == digest(self.packed()) else {},
+    def stored(self) -> Stored:
+        weights = self.packed()
+        own, settings = digest(weights), [asdict(self.model.config), asdict(self.decoding), self.ontology.to_json()]
+        text = json.dumps([own, settings, json.loads(self.tokenizer_json)], sort_keys=True)
+        fingerprint = hashlib.sha256(text.encode()).hexdigest()
+        record = {
+            "training": self.training if self.training.get("weights") == own else {},
             "results": [result for result in self.results if result.get("fingerprint") == fingerprint],
         }
+        return Stored(weights, own, fingerprint, record)
 
-    def write(self, folder: Path) -> None:
+    def write(self, folder: Path) -> Stored:
         """Write everything but the card into a new folder."""
+        stored = self.stored()
         folder.mkdir()
         config = {
             "model_type": MODEL_TYPE,
@@ -89,9 +97,10 @@ class Checkpoint:
         }
         write_json(folder / CONFIG, config)
         write_json(folder / ONTOLOGY, self.ontology.to_json(), indent=None)
-        write_json(folder / RECORD, self.record())
+        write_json(folder / RECORD, stored.record)
         (folder / TOKENIZER).write_bytes(self.tokenizer_json.encode())
-        (folder / WEIGHTS).write_bytes(save(self.packed(), {"format": "pt"}))
+        (folder / WEIGHTS).write_bytes(save(stored.weights, {"format": "pt"}))
+        return stored
 
     @classmethod
     def read(cls, folder: Path, name: object) -> Checkpoint:
@@ -103,7 +112,7 @@ class Checkpoint:
         with _damage(name, CONFIG):
             config, shape = ModelConfig(**raw["model"]), EncoderShape(**raw["encoder"])
             decoding, storage = Decoding(**raw["decoding"]), raw["storage"]
-            require_choice("storage", storage, ("int8", "float32"))
+            require_choice("storage", storage, STORAGES)
         with _damage(name, ONTOLOGY):
             ontology = Ontology.from_json(read_json(folder / ONTOLOGY))
         with _damage(name, WEIGHTS):

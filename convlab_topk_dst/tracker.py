@@ -84,8 +84,8 @@ class Tracker:
         if (folder / CONFIG).exists():
             read_config(folder, f"cannot save over {folder}, which")
         with staged(folder) as draft:
-            self.checkpoint.write(draft)
-            (draft / CARD).write_bytes(render_card(self.checkpoint, repo_id).encode())
+            stored = self.checkpoint.write(draft)
+            (draft / CARD).write_bytes(render_card(self.checkpoint, stored, repo_id).encode())
 
     def push_to_hub(
         self,
@@ -130,19 +130,25 @@ class Tracker:
         """Every exchange of every dialogue, each from the belief that the last one left."""
         featurizer, windowed = self.checkpoint.featurizer, self.checkpoint.model.config.windowed
         turns = [[featurizer.turn(exchange, find=windowed) for exchange in exchanges] for exchanges in dialogues]
-        start = self.standing(certain([EMPTY] * len(self.ontology.slots)))
-        results = [[start] for _ in dialogues]
         if windowed:
-            for result, readings in zip(results, self.engine.read_dialogues(turns)):
-                for reading in readings:
-                    result.append(self.conclude(result[-1], reading))
-        else:
-            for count in range(1, max(map(len, turns), default=0) + 1):
-                going = [(result, own) for result, own in zip(results, turns) if len(own) >= count]
-                inputs = [[featurizer.with_history(own[:count], result[-1].keys)] for result, own in going]
-                for (result, _), [reading] in zip(going, self.engine.read_dialogues(inputs)):
-                    result.append(self.conclude(result[-1], reading))
+            return list(map(self.follow, self.engine.read_dialogues(turns)))
+        results = [[self._start()] for _ in dialogues]
+        for count in range(1, max(map(len, turns), default=0) + 1):
+            going = [(result, own) for result, own in zip(results, turns) if len(own) >= count]
+            inputs = [[featurizer.with_history(own[:count], result[-1].keys)] for result, own in going]
+            for (result, _), [reading] in zip(going, self.engine.read_dialogues(inputs)):
+                result.append(self.conclude(result[-1], reading))
         return [result[1:] for result in results]
+
+    def follow(self, readings: Iterable[Reading]) -> list[Prediction]:
+        """The outcomes of one dialogue's exchanges, under the checkpoint's present decoding."""
+        results = [self._start()]
+        for reading in readings:
+            results.append(self.conclude(results[-1], reading))
+        return results[1:]
+
+    def _start(self) -> Prediction:
+        return self.standing(certain([EMPTY] * len(self.ontology.slots)))
 
     def step(self, exchanges: Sequence[Exchange], before: Prediction) -> Prediction:
         """The last exchange, given the outcome of the one before it."""

@@ -7,6 +7,7 @@ import hashlib
 import torch
 from torch import Tensor
 
+STORAGES = ("int8", "float32")
 _SCALE = ".scale"
 
 

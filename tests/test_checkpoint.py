@@ -31,7 +31,7 @@ def test_checkpoints_of_format_1_open_and_give_their_states(name):
     cases = json.loads((FORMAT_1 / f"{name}.states.json").read_text())
     tracker = Tracker.from_pretrained(FORMAT_1 / name, precision="fp32")
     assert [tracker.track(case["dialogue"]) for case in cases] == [case["states"] for case in cases]
-    assert tracker.checkpoint.record() == json.loads((FORMAT_1 / name / "record.json").read_text())
+    assert tracker.checkpoint.stored().record == json.loads((FORMAT_1 / name / "record.json").read_text())
 
 
 @pytest.mark.parametrize("name", BUNDLED)
@@ -43,7 +43,8 @@ def test_a_bundled_checkpoint_is_small_and_loads_without_a_network(name, monkeyp
 
 @pytest.mark.parametrize("name", BUNDLED)
 def test_the_model_cards_match_the_bundled_weights(name):
-    card = render_card(Tracker.from_pretrained(name).checkpoint, name)
+    checkpoint = Tracker.from_pretrained(name).checkpoint
+    card = render_card(checkpoint, checkpoint.stored(), name)
     assert (ROOT / f"model_cards/{name}.md").read_text("utf-8") == card, "run `make cards`"
     data = ModelCard(card).data
     assert data.license and data.base_model and data.datasets

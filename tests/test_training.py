@@ -93,6 +93,20 @@ def test_a_checkpoint_is_replaced_only_when_asked(cli, toy_model, toy_data, toy_
     assert (folder / "model.safetensors").read_bytes() != before and (folder / "notes.txt").read_text() == "mine"
 
 
+def test_a_teacher_mends_wrong_labels(cli, toy_model, toy_encoder, tmp_path):
+    content = toy.files()
+    for turn in (turn for own in content["dialogues.json"][:60] for turn in own["turns"][::2]):
+        turn["state"]["cafe"]["drink"] = ""
+    data, folder = toy.write_zip(tmp_path / "data.zip", content), tmp_path / "model"
+    arguments = ["train", "--data", data, "--output", folder, "--epochs", 3, *toy.flags(toy_encoder, calibrate=False)]
+    cli(*arguments, "--teacher", "topk", fails="only the data has cafe/drink")
+    drinks = []
+    for teacher in ([], ["--teacher", toy_model]):
+        cli(*arguments, "--init-from", toy_model, "--overwrite", *teacher)
+        drinks.append(Tracker.from_pretrained(folder).track(["I want to drink tea."])[0]["cafe"]["drink"])
+    assert drinks == ["", "tea"] and "teacher's fingerprint" in (folder / "README.md").read_text()
+
+
 def test_a_bundled_checkpoint_is_fine_tuned_onto_new_slots(cli, toy_data, tmp_path):
     cli("evaluate", "--model", "topk", "--data", toy_data, fails="only the data has cafe/drink")
     cli("train", "--init-from", "topk", "--data", toy_data, "--output", tmp_path / "model", "--epochs", 5)

@@ -15,6 +15,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_data(parser)
     parser.add_argument("--output", required=True, metavar="DIR", type=Path, help="the checkpoint's folder")
     add_settings(parser)
+    parser.add_argument("--teacher", metavar="MODEL", help="replace the labels that this checkpoint all but rules out")
     parser.add_argument("--overwrite", action="store_true", help="replace a checkpoint or an unfinished run in DIR")
 
 
@@ -27,6 +28,13 @@ def run(options: Namespace) -> None:
     preset = get_preset(options.preset).updated(changed_settings(options))
     check_output(options.output, options.overwrite)
     corpus = load_corpus(options.data)
-    summary = train(preset, corpus, options.output, init_from=options.init_from, overwrite=options.overwrite)
+    summary = train(
+        preset,
+        corpus,
+        options.output,
+        init_from=options.init_from,
+        teacher=options.teacher,
+        overwrite=options.overwrite,
+    )
     if summary:
         print(f"saved {options.output}; on validation:\n{headline(summary)}")

@@ -6,25 +6,35 @@ from typing import Any, Sequence
 
 import numpy as np
 
-from ..belief import calibrated, likely_acts
+from ..belief import Decoding, calibrated, likely_acts
 from ..data.corpus import Corpus
 from ..data.dialogues import Act, Dialogue, State
 from ..hardware import describe
-from ..tracker import Tracker
+from ..tracker import Prediction, Tracker
 from .metrics import Comparison, calibration_error, precision_recall_f1
 
 
 class Evaluation:
     """Tracks the dialogues from their text alone, then compares. The lists have one item for each user turn."""
 
-    def __init__(self, tracker: Tracker, dialogues: Sequence[Dialogue]) -> None:
+    def __init__(self, tracker: Tracker, dialogues: Sequence[Dialogue], found: list[list[Prediction]] | None = None):
+        """``found`` has the tracker's predictions, if they are at hand."""
         self.tracker, self.dialogues = tracker, dialogues
-        self.by_dialogue = tracker.predict([dialogue.exchanges for dialogue in dialogues])
+        self.by_dialogue = found or tracker.predict([dialogue.exchanges for dialogue in dialogues])
         self.predictions = [turn for turns in self.by_dialogue for turn in turns]
         self.gold: list[State] = [state or {} for dialogue in dialogues for state in dialogue.states]
         self.gold_acts = [acts for dialogue in dialogues for acts in dialogue.acts]
         self.predicted = [tracker.ontology.state(turn.keys) for turn in self.predictions]
         self.comparison = Comparison(self.gold, self.predicted)
+
+    def decoded(self, decoding: Decoding) -> Evaluation:
+        """Give the tracker another decoding, and score again. Only the papers' input needs the network again."""
+        checkpoint = self.tracker.checkpoint
+        checkpoint.decoding = decoding
+        if not checkpoint.model.config.windowed:
+            return Evaluation(self.tracker, self.dialogues)
+        found = [self.tracker.follow(turn.reading for turn in turns) for turns in self.by_dialogue]
+        return Evaluation(self.tracker, self.dialogues, found)
 
     def summary(self) -> dict[str, Any]:
         counts = {"dialogues": len(self.dialogues), "turns": len(self.gold)}
@@ -37,7 +47,7 @@ class Evaluation:
             "data": name or corpus.name,
             "split": split,
             "dataset": corpus.hub_name or corpus.name,
-            "fingerprint": checkpoint.fingerprint(),
+            "fingerprint": checkpoint.stored().fingerprint,
             "hardware": describe(self.tracker.device),
             "precision": self.tracker.precision,
             "scores": {key: value for key, value in self.summary().items() if not key.startswith("by_")},

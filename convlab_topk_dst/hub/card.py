@@ -8,7 +8,7 @@ from typing import Any
 
 from jinja2 import StrictUndefined, Template
 
-from ..checkpoint import Checkpoint
+from ..checkpoint import Checkpoint, Stored
 from ..downloads import HUB_NAME
 from ..evaluation.labels import SCORE_LABELS, percent
 from ..inputs import MAX_UTTERANCE_TOKENS
@@ -16,8 +16,8 @@ from ..inputs import MAX_UTTERANCE_TOKENS
 _METRICS = ("joint_goal_accuracy", "joint_goal_accuracy_exact", "slot_accuracy", "slot_f1", "request_f1")
 
 
-def render_card(checkpoint: Checkpoint, repo_id: str | None) -> str:
-    config, record = checkpoint.model.config, checkpoint.record()
+def render_card(checkpoint: Checkpoint, stored: Stored, repo_id: str | None) -> str:
+    config, record = checkpoint.model.config, stored.record
     runs: list[dict[str, Any]] = []
     run = record["training"]
     while run and "settings" in run:
@@ -42,7 +42,7 @@ def render_card(checkpoint: Checkpoint, repo_id: str | None) -> str:
         results=record["results"],
         metrics={key: SCORE_LABELS[key] for key in _METRICS},
         most_tokens=MAX_UTTERANCE_TOKENS,
-        fingerprint=checkpoint.fingerprint(),
+        fingerprint=stored.fingerprint,
     )
     return f"---\n{_metadata(name, config.encoder, runs, record['results'])}\n---\n\n{body}"
 

@@ -9,53 +9,44 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from ..belief import ACT_THRESHOLD, Decoding, advance, certain, log_odds
+from ..belief import ACT_THRESHOLD, Decoding, log_odds
 from ..data.ontology import DONTCARE, EMPTY
 from ..evaluation.metrics import squash
 from ..evaluation.scoring import Evaluation, is_labelled
 
 _THRESHOLDS = (ACT_THRESHOLD, 0.3, 0.1, 0.03, 0.01, 0.003, 0.001)
-_KEEP_WEIGHTS = (1.0, 0.5, 0.25)
 _STEPS = np.array(sorted(product(range(-5, 4), range(-2, 5)), key=lambda pair: abs(pair[0]) + abs(pair[1])))
 """Powers of two for the weights of no value and of ``dontcare``, the mildest first."""
-_TURNS_PER_STEP = 2.5
-"""What a slot must gain for each step away from the shared weights. One mistake lasts several turns."""
+_TURNS_PER_STEP = 5
+"""What each step must gain, so that the weights do not follow chance. One mistake lasts several turns."""
 
 
-def choose_weights(evaluation: Evaluation) -> Decoding:
-    """The weights with the best joint goal accuracy: first for all slots together, then for each."""
-    labels = list(evaluation.tracker.ontology.index)
-    best, best_score = Decoding(), -1.0
-    for keep_weight in _KEEP_WEIGHTS:
-        decoding = Decoding(keep_weight=keep_weight)
-        chances, matches = _three_choices(evaluation, decoding)
-        right = np.stack(
-            [np.take_along_axis(matches, (chances * [*2.0**step, 1]).argmax(-1)[..., None], -1) for step in _STEPS]
-        )[..., 0]
-        shared = _STEPS[right.all(2).sum(1).argmax()]
-        chosen = (right.sum(1) - _TURNS_PER_STEP * np.abs(_STEPS - shared).sum(1)[:, None]).argmax(0)
-        score = right[chosen, :, np.arange(len(labels))].all(0).mean()
-        if score > best_score:
-            empty, dontcare = (dict(zip(labels, weights)) for weights in (2.0 ** _STEPS[chosen]).T.tolist())
-            best, best_score = replace(decoding, empty_weights=empty, dontcare_weights=dontcare), score
-    return best
+def choose_weights(plain: Evaluation) -> Evaluation:
+    """Leave the tracker with the weights that score best, shared and then by slot. ``plain`` was made with none."""
+    labels = list(plain.tracker.ontology.index)
+    chances, matches = _three_choices(plain)
+    right = np.stack(
+        [np.take_along_axis(matches, (chances * [*2.0**step, 1]).argmax(-1)[..., None], -1) for step in _STEPS]
+    )[..., 0]
+    shared = _STEPS[(right.all(2).sum(1) - _TURNS_PER_STEP * np.abs(_STEPS).sum(1)).argmax()]
+    chosen = (right.sum(1) - _TURNS_PER_STEP * np.abs(_STEPS - shared).sum(1)[:, None]).argmax(0)
+    empty, dontcare = (dict(zip(labels, weights)) for weights in (2.0 ** _STEPS[chosen]).T.tolist())
+    weighed = plain.decoded(Decoding(empty_weights=empty, dontcare_weights=dontcare))
+    gained = weighed.comparison.exact.all(1).sum() >= plain.comparison.exact.all(1).sum()
+    return weighed if gained else plain.decoded(Decoding())
 
 
-def _three_choices(evaluation: Evaluation, decoding: Decoding) -> tuple[np.ndarray, np.ndarray]:
+def _three_choices(evaluation: Evaluation) -> tuple[np.ndarray, np.ndarray]:
     """[turns, slots, 3]: how likely no value, ``dontcare`` and the best other value are, and which is right."""
-    ontology = evaluation.tracker.ontology
-    chances, matches, gold = [], [], iter(evaluation.gold)
-    for turns in evaluation.by_dialogue:
-        belief = certain([EMPTY] * len(ontology.slots))
-        for turn, truth in zip(turns, gold):
-            belief = advance(belief, turn.reading, ontology, decoding)
-            for slot, values in zip(ontology.slots, belief):
-                other = max((k for k in values if k not in (EMPTY, DONTCARE)), key=values.__getitem__, default="?")
-                wanted = squash(truth.get(slot.domain, {}).get(slot.name, ""))
-                chances.append([values.get(key, 0.0) for key in (EMPTY, DONTCARE, other)])
-                matches.append([squash(slot.spell(key)) == wanted for key in (EMPTY, DONTCARE, other)])
-    shape = -1, len(ontology.slots), 3
-    return np.reshape(chances, shape), np.reshape(matches, shape)
+    slots = evaluation.tracker.ontology.slots
+    chances, matches = [], []
+    for turn, truth in zip(evaluation.predictions, evaluation.gold):
+        for slot, values in zip(slots, turn.belief):
+            other = max((k for k in values if k not in (EMPTY, DONTCARE)), key=values.__getitem__, default="?")
+            wanted = squash(truth.get(slot.domain, {}).get(slot.name, ""))
+            chances.append([values.get(key, 0.0) for key in (EMPTY, DONTCARE, other)])
+            matches.append([squash(slot.spell(key)) == wanted for key in (EMPTY, DONTCARE, other)])
+    return np.reshape(chances, (-1, len(slots), 3)), np.reshape(matches, (-1, len(slots), 3))
 
 
 def fit_confidence(evaluation: Evaluation) -> Decoding:

@@ -17,7 +17,7 @@ from ..data.ontology import DONTCARE, EMPTY
 from ..evaluation.scoring import is_labelled
 from ..files import staged
 from ..inputs import Turn
-from .repair import add_acts, move_late_labels, negate_declined
+from .repair import repair
 
 UNLABELLED = -1
 _MOST_TOKENS = 1024
@@ -40,8 +40,8 @@ class Examples:
         self._lengths, self._hard = (np.array(self._rows[column][:]) for column in ("length", "hard"))
 
     @staticmethod
-    def write(folder: Path, checkpoint: Checkpoint, dialogues: Sequence[Dialogue], repair: bool) -> None:
-        rows = [_row(example) for dialogue in dialogues for example in _examples(checkpoint, dialogue, repair)]
+    def write(folder: Path, checkpoint: Checkpoint, dialogues: Sequence[Dialogue], repaired: bool) -> None:
+        rows = [_row(example) for dialogue in dialogues for example in _examples(checkpoint, dialogue, repaired)]
         with staged(folder) as draft:
             Dataset.from_list(rows).save_to_disk(str(draft))
 
@@ -78,13 +78,11 @@ def _row(example: Example) -> dict[str, Any]:
     return {"example": json.dumps(example), "length": sum(len(turn.tokens) for turn in example.turns), "hard": hard}
 
 
-def _examples(checkpoint: Checkpoint, dialogue: Dialogue, repair: bool) -> Iterator[Example]:
+def _examples(checkpoint: Checkpoint, dialogue: Dialogue, repaired: bool) -> Iterator[Example]:
     ontology, featurizer = checkpoint.ontology, checkpoint.featurizer
     turns = [featurizer.turn(exchange) for exchange in dialogue.exchanges]
     labels = [ontology.keys(state or {}) for state in dialogue.states]
-    requests = add_acts(dialogue, labels, ontology) if repair else dialogue.acts
-    if repair:
-        labels = negate_declined(dialogue.exchanges, move_late_labels(turns, labels), ontology)
+    labels, requests = repair(dialogue, turns, labels, ontology) if repaired else (labels, dialogue.acts)
     before = [[EMPTY] * len(ontology.slots), *labels]
     acts = [
         [int(act in own) if own is not None and is_labelled(act, own) else UNLABELLED for act in ontology.acts]

@@ -50,11 +50,13 @@ class Trainer:
         self._augment = Augmenter(checkpoint, config)
         self._batch_size = config.batch_size * accelerator.num_processes
         self.steps_per_epoch = math.ceil(len(examples) / self._batch_size)
-        epochs = config.epochs or min(max(round(config.auto_steps / self.steps_per_epoch), 3), 20)
+        epochs = config.epochs or min(max(round(config.auto_steps / self.steps_per_epoch), 3), 12)
         self.steps = math.ceil(epochs * self.steps_per_epoch)
         self.precision = pick_precision(config.precision, accelerator.device, training=True)
         self.progress = Progress()
         self._best: dict[str, torch.Tensor] = {}
+        self._mean: dict[str, torch.Tensor] = {}
+        """Of the trained weights, over the steps that are averaged so far."""
 
         groups: dict[tuple[bool, bool], list[torch.Tensor]] = {}
         for name, weight in checkpoint.model.to(accelerator.device).named_parameters():
@@ -79,6 +81,7 @@ class Trainer:
             checkpoint.model.load_state_dict(saved["model"])
             self._optimizer.load_state_dict(saved["optimizer"])
             self.progress, self._best = Progress(**saved["progress"]), saved["best"]
+            self._mean = {name: weight.to(accelerator.device) for name, weight in saved["mean"].items()}
 
     def run(self, validate: Callable[[], float]) -> None:
         """Train, and leave the weights that did best on validation in the checkpoint."""
@@ -95,10 +98,11 @@ class Trainer:
                     loss = self._step(places)
                     average = loss if average is None else 0.98 * average + 0.02 * loss
                     progress.step += 1
+                    self._average()
                     if number == len(batches):
-                        self._validate(validate)
+                        scores = [f"{100 * score:.2f}{kind}" for kind, score in self._validate(validate).items()]
                         if main:
-                            bar.write(f"epoch {epoch + 1}: {100 * progress.validation[-1]:.2f} on validation", bar.fp)
+                            bar.write(f"epoch {epoch + 1}, on validation: {', '.join(scores)}", bar.fp)
                     progress.seconds += time.monotonic() - started
                     if main and progress.step % self._config.save_steps == 0:
                         self._save()
@@ -133,13 +137,31 @@ class Trainer:
         self._optimizer.zero_grad()
         return loss.item()
 
-    def _validate(self, validate: Callable[[], float]) -> None:
-        [score] = broadcast_object_list([validate() if self._accelerator.is_main_process else None])
-        # Of equal scores the later weights are kept: on a small split, they are the surer ones.
-        if score >= max(self.progress.validation, default=0.0):
-            weights = self._checkpoint.model.state_dict()
-            self._best = {name: weight.to("cpu", copy=True) for name, weight in weights.items()}
-        self.progress.validation.append(score)
+    @torch.no_grad()
+    def _average(self) -> None:
+        count = self.progress.step - math.ceil((1 - self._config.averaging) * self.steps)
+        for name, weight in self._checkpoint.model.named_parameters() if count > 0 else ():
+            if name in self._mean:
+                self._mean[name].lerp_(weight, 1 / count)
+            elif weight.requires_grad:
+                self._mean[name] = weight.detach().clone()
+
+    def _validate(self, validate: Callable[[], float]) -> dict[str, float]:
+        """Score the weights, or their mean once there is one, or both at the end."""
+        model, scores = self._checkpoint.model, {}
+        latest = {name: weight.to("cpu", copy=True) for name, weight in model.state_dict().items()}
+        candidates = {"": latest} if not self._mean or self.progress.step == self.steps else {}
+        if self._mean:
+            candidates[" averaged"] = {**latest, **{name: own.to("cpu", copy=True) for name, own in self._mean.items()}}
+        for kind, weights in candidates.items():
+            model.load_state_dict(weights)
+            [scores[kind]] = broadcast_object_list([validate() if self._accelerator.is_main_process else None])
+            # Of equal scores the later weights are kept: on a small split, they are the surer ones.
+            if scores[kind] >= max([*self.progress.validation, *scores.values()]):
+                self._best = weights
+        model.load_state_dict(latest)
+        self.progress.validation.append(max(scores.values()))
+        return scores
 
     def _save(self) -> None:
         state: dict[str, Any] = {
@@ -147,6 +169,7 @@ class Trainer:
             "optimizer": self._optimizer.state_dict(),
             "progress": asdict(self.progress),
             "best": self._best,
+            "mean": self._mean,
         }
         with staged(self._state) as draft:
             torch.save(state, draft)

@@ -14,9 +14,9 @@ from ..modeling.schema import Schema
 from .examples import UNLABELLED, Example
 from .presets import TrainingConfig
 
-_CLEARING_COST = 0.05
-"""Clearing an empty slot and keeping it explain the labels equally well. This cost makes the model keep it,
-so that silence about a slot never wipes it."""
+_EVENT_COST = 0.05
+"""Giving a slot the value that it has explains the labels as well as keeping it does. This cost makes the model keep
+it, so that silence about a slot never wipes it, nor brings an older value back."""
 
 
 def summed_loss(output: Output, examples: Sequence[Example], schema: Schema, config: TrainingConfig) -> Tensor:
@@ -60,7 +60,7 @@ def summed_loss(output: Output, examples: Sequence[Example], schema: Schema, con
     empty, dontcare = chances[..., 0], chances[..., 1]
     left_out = config.missing_values * (1 - empty - dontcare).clamp_min(0) + config.missing_dontcare * dontcare
     losses = -(chances.gather(-1, wanted[..., None])[..., 0] + left_out * (wanted == 0) + 1e-7).log()
-    losses = losses + _CLEARING_COST * new[..., 0] * (keep[..., 0] > 0)
+    losses = losses + _EVENT_COST * (1 - keep[..., 0]) * (keep[..., 0] > 0)
 
     labels = tensor(acts)
     act_losses = nn.functional.binary_cross_entropy_with_logits(output.acts, labels.clamp_min(0), reduction="none")

@@ -8,27 +8,32 @@ from typing import Any, Mapping
 from ..errors import TrackerError
 from ..modeling.config import ALL, ModelConfig
 from ..settings import require_choice, require_range
+from ..weights import STORAGES
 
 
 @dataclass(frozen=True)
 class TrainingConfig:
     epochs: float = 0.0
-    """0 is as many as make about ``auto_steps`` steps, from 3 to 20."""
+    """0 is as many as make about ``auto_steps`` steps, from 3 to 12."""
     auto_steps: int = 4000
-    batch_size: int = 8
+    batch_size: int = 4
     """For each process: dialogues, or turns with ``context=full``."""
-    encoder_learning_rate: float = 3e-4
-    learning_rate: float = 1e-3
+    encoder_learning_rate: float = 1e-4
+    learning_rate: float = 3e-4
     warmup: float = 0.05
     weight_decay: float = 0.01
     word_dropout: float = 0.05
-    punctuation_dropout: float = 0.15
+    punctuation_dropout: float = 0.3
     """The share of dialogues that are read without their punctuation."""
+    mention_dropout: float = 0.25
+    """The share of a dialogue's values, in slots that have few, whose mentions are not marked."""
+    value_swaps: float = 0.25
+    """The share of a dialogue's venues that are renamed."""
     repair_labels: bool = True
-    """See ``repair.py``."""
-    missing_values: float = 0.05
+    """See ``repair/``."""
+    missing_values: float = 0.0
     """The share of true values that the labels are taken to leave out."""
-    missing_dontcare: float = 0.3
+    missing_dontcare: float = 0.0
     emphasis: float = 0.5
     """How much more often a dialogue is drawn for each of its rare kinds of change, up to three."""
     act_weight: float = 2.0
@@ -36,6 +41,8 @@ class TrainingConfig:
     """See ``references.py``: how many short dialogues it adds, as a share of train. 0 turns it off."""
     calibrate: bool = True
     """Weigh no value and ``dontcare`` on validation."""
+    averaging: float = 0.4
+    """The share of the last steps whose weights are averaged. The last weights are kept if they do better."""
     patience: int = 8
     """Stop after this many epochs without a gain on validation."""
     seed: int = 0
@@ -47,13 +54,13 @@ class TrainingConfig:
     def __post_init__(self) -> None:
         require_range(self, 0, 100_000, "epochs")
         require_range(self, 1, 10**9, "auto_steps", "batch_size", "patience", "save_steps")
-        require_range(self, 0, 1, "encoder_learning_rate", "learning_rate", "warmup", "weight_decay")
-        require_range(self, 0, 1, "word_dropout", "punctuation_dropout")
+        require_range(self, 0, 1, "encoder_learning_rate", "learning_rate", "warmup", "weight_decay", "averaging")
+        require_range(self, 0, 1, "word_dropout", "punctuation_dropout", "mention_dropout", "value_swaps")
         require_range(self, 0, 0.9, "missing_values", "missing_dontcare")
         require_range(self, 0, 100, "emphasis", "act_weight", "references")
         require_range(self, 0, 2**32 - 1, "seed")
         require_choice("precision", self.precision, ("auto", "fp32", "bf16"))
-        require_choice("storage", self.storage, ("int8", "float32"))
+        require_choice("storage", self.storage, STORAGES)
 
 
 @dataclass(frozen=True)
@@ -105,13 +112,14 @@ _PAPER_TRAINING = TrainingConfig(
     weight_decay=0.0,
     word_dropout=0.1,
     punctuation_dropout=0.0,
+    mention_dropout=0.0,
+    value_swaps=0.0,
     repair_labels=False,
-    missing_values=0.0,
-    missing_dontcare=0.0,
     emphasis=0.0,
     act_weight=1.0,
     references=0.0,
     calibrate=False,
+    averaging=0.0,
     storage="float32",
 )
 _ARCHITECTURES: dict[str, dict[str, Any]] = {

@@ -31,10 +31,17 @@ from .loop import Trainer, start_accelerator
 from .presets import Preset, TrainingConfig
 from .references import References
 from .start import from_checkpoint, from_encoder
+from .teacher import relabel
 
 
 def train(
-    preset: Preset, corpus: Corpus, output: Path, *, init_from: str | None = None, overwrite: bool = False
+    preset: Preset,
+    corpus: Corpus,
+    output: Path,
+    *,
+    init_from: str | None = None,
+    teacher: str | None = None,
+    overwrite: bool = False,
 ) -> dict[str, Any]:
     """Write a checkpoint to ``output``, and return its scores on validation (nothing in other than the main process).
 
@@ -51,6 +58,9 @@ def train(
         raise TrackerError(f"the train split of {corpus.name} fills no slot, so there is nothing to learn")
 
     source = Checkpoint.read(locate_checkpoint(init_from), init_from) if init_from else None
+    judge = Tracker.from_pretrained(teacher, device=accelerator.device) if teacher else None
+    if judge:
+        judge.ontology.require_slots(corpus.empty_state, corpus.name)
     torch.manual_seed(config.seed)
     if source:
         preset = preset.updated({"encoder": source.model.config.encoder})
@@ -66,14 +76,16 @@ def train(
         "data_digest": data_digest(corpus),
         "dialogues": len(dialogues),
         "processes": accelerator.num_processes,
-        "started_from": source and (source.record()["training"] or {"weights": digest(source.packed())}),
+        "started_from": source and _origin(source),
+        "teacher": judge and judge.checkpoint.stored().fingerprint,
     }
 
     work = output.with_name(f"{output.name}.partial")
     if accelerator.is_main_process:
         _claim(work, run, overwrite)
         if not (work / "examples").exists():
-            replayed = References(checkpoint).replay(dialogues, config.references, config.seed)
+            labelled = list(relabel(dialogues, judge)) if judge else dialogues
+            replayed = References(checkpoint).replay(labelled, config.references, config.seed)
             Examples.write(work / "examples", checkpoint, replayed, config.repair_labels)
     accelerator.wait_for_everyone()
     trainer = Trainer(checkpoint, Examples(work / "examples"), config, accelerator, work / "state.pt")
@@ -81,7 +93,7 @@ def train(
         print(f"resuming from step {trainer.progress.step} of {trainer.steps}", file=sys.stderr)
 
     def validate() -> float:
-        tracker = Tracker(replace(checkpoint), accelerator.device, trainer.precision)
+        tracker = Tracker(replace(checkpoint), accelerator.device, config.precision)
         return _calibrate(tracker, validation, config).comparison.scores()["joint_goal_accuracy_exact"]
 
     trainer.run(validate)
@@ -93,8 +105,9 @@ def train(
     # The decoding is chosen for the weights as they will be stored.
     checkpoint.model.cpu()
     checkpoint.set_weights(unpack(checkpoint.packed()))
-    tracker = Tracker(checkpoint, accelerator.device, trainer.precision)
-    checkpoint.decoding = fit_confidence(_calibrate(tracker, validation, config))
+    tracker = Tracker(checkpoint, accelerator.device, config.precision)
+    evaluation = _calibrate(tracker, validation, config)
+    checkpoint.decoding = fit_confidence(evaluation)
     checkpoint.training = {
         **run,
         "weights": digest(checkpoint.packed()),
@@ -104,20 +117,21 @@ def train(
         "minutes": round(trainer.progress.seconds / 60, 1),
         "validation_by_epoch": trainer.progress.validation,
     }
-    evaluation = Evaluation(tracker, validation)
     evaluation.record(corpus, "validation")
     tracker.save_pretrained(output)
     shutil.rmtree(work, ignore_errors=True)
     return evaluation.summary()
 
 
+def _origin(checkpoint: Checkpoint) -> dict[str, Any]:
+    stored = checkpoint.stored()
+    return stored.record["training"] or {"weights": stored.digest}
+
+
 def _calibrate(tracker: Tracker, validation: Sequence[Dialogue], config: TrainingConfig) -> Evaluation:
     tracker.checkpoint.decoding = Decoding()
     evaluation = Evaluation(tracker, validation)
-    if not config.calibrate:
-        return evaluation
-    tracker.checkpoint.decoding = choose_weights(evaluation)
-    return Evaluation(tracker, validation)
+    return choose_weights(evaluation) if config.calibrate else evaluation
 
 
 def check_output(output: Path, overwrite: bool) -> None:

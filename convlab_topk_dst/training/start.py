@@ -29,7 +29,7 @@ _LAYER = {
 def from_encoder(config: ModelConfig, ontology: Ontology) -> Checkpoint:
     shape, tokenizer_json, weights = _load_encoder(config.encoder)
     checkpoint = Checkpoint.create(config, shape, tokenizer_json, ontology)
-    checkpoint.set_weights({**checkpoint.model.state_dict(), **weights})
+    checkpoint.set_weights({**_fresh_weights(checkpoint, weights), **weights})
     if not config.windowed:
         checkpoint.model.label_vectors = _cls_vectors(checkpoint)
     return checkpoint
@@ -41,7 +41,8 @@ def from_checkpoint(source: Checkpoint, config: ModelConfig, ontology: Ontology)
     if config.context != old.config.context:
         raise TrackerError(f"a preset with context={config.context} cannot start from one with {old.config.context}")
     checkpoint = Checkpoint.create(config, old.shape, source.tokenizer_json, ontology)
-    weights, theirs = checkpoint.model.state_dict(), old.state_dict()
+    theirs = old.state_dict()
+    weights = _fresh_weights(checkpoint, theirs)
     axes, old_axes = checkpoint.model.labelled_axes(), old.labelled_axes()
     for name in weights.keys() & theirs.keys():
         labelled = len(axes.get(name, ()))
@@ -56,6 +57,22 @@ def from_checkpoint(source: Checkpoint, config: ModelConfig, ontology: Ontology)
         weights["label_vectors"] = from_encoder(config, ontology).model.label_vectors
     checkpoint.set_weights(weights)
     return checkpoint
+
+
+def _fresh_weights(checkpoint: Checkpoint, encoder: dict[str, Tensor]) -> dict[str, Tensor]:
+    """Random weights with which a small preset's slots differ from the first step, and what they read is as loud as
+    their names. With torch's own, the reader is nearly mute, and only the pointer learns for many steps.
+    """
+    model = checkpoint.model
+    weights = model.state_dict()
+    if model.config.windowed:
+        torch.nn.init.normal_(weights["name_offsets"])
+        loudness = encoder[f"encoder.layers.{model.shape.layers - 1}.output_norm.weight"].square().mean().sqrt() / 2
+        for name, layer in model.reader.named_modules(prefix="reader"):
+            if isinstance(layer, torch.nn.Linear):
+                reads_tokens = name.endswith((".key", ".domain_key", ".value"))
+                weights[f"{name}.weight"] *= 3**0.5 / (loudness if reads_tokens else 1)
+    return weights
 
 
 def _grid(axes: tuple[list[str], ...], chosen: list[list[str]]) -> tuple[Tensor, ...]:
