@@ -57,6 +57,12 @@ class Decoding:
     """The slope and intercept that calibrate the chosen value's log-odds."""
     act_confidence: tuple[float, float] = (1.0, 0.0)
 
+    def __post_init__(self) -> None:
+        weights = [self.keep_weight, self.change_weight, *self.empty_weights.values(), *self.dontcare_weights.values()]
+        shares = [self.floor, self.faint, *self.act_thresholds.values()]
+        if not all(0 < weight < math.inf for weight in weights) or not all(0 <= share <= 1 for share in shares):
+            raise ValueError("the decoding's weights must be above 0, and its thresholds from 0 to 1")
+
 
 def certain(keys: Sequence[str]) -> Belief:
     return [{key: 1.0} for key in keys]

@@ -128,7 +128,8 @@ class Checkpoint:
                 f"the weights of {name} do not match its {CONFIG} and {ONTOLOGY} (first at {wrong[0]}); "
                 "all of a checkpoint's files must come from the same save"
             )
-        checkpoint.set_weights(weights)
+        with _damage(name, ONTOLOGY):
+            checkpoint.set_weights(weights)
         checkpoint.decoding, checkpoint.storage = decoding, storage
         if (folder / RECORD).is_file():
             with _damage(name, RECORD):

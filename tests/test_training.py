@@ -95,7 +95,7 @@ def test_a_checkpoint_is_replaced_only_when_asked(cli, toy_model, toy_data, toy_
 
 def test_a_teacher_mends_wrong_labels(cli, toy_model, toy_encoder, tmp_path):
     content = toy.files()
-    for turn in (turn for own in content["dialogues.json"][:60] for turn in own["turns"][::2]):
+    for turn in (turn for own in content["dialogues.json"][:50] for turn in own["turns"][::2]):
         turn["state"]["cafe"]["drink"] = ""
     data, folder = toy.write_zip(tmp_path / "data.zip", content), tmp_path / "model"
     arguments = ["train", "--data", data, "--output", folder, "--epochs", 3, *toy.flags(toy_encoder, calibrate=False)]
@@ -103,8 +103,8 @@ def test_a_teacher_mends_wrong_labels(cli, toy_model, toy_encoder, tmp_path):
     drinks = []
     for teacher in ([], ["--teacher", toy_model]):
         cli(*arguments, "--init-from", toy_model, "--overwrite", *teacher)
-        drinks.append(Tracker.from_pretrained(folder).track(["I want to drink tea."])[0]["cafe"]["drink"])
-    assert drinks == ["", "tea"] and "teacher's fingerprint" in (folder / "README.md").read_text()
+        drinks.append(Tracker.from_pretrained(folder).track(["I want to drink cocoa."])[0]["cafe"]["drink"])
+    assert drinks == ["", "cocoa"] and "teacher's fingerprint" in (folder / "README.md").read_text()
 
 
 def test_a_bundled_checkpoint_is_fine_tuned_onto_new_slots(cli, toy_data, tmp_path):
