@@ -27,7 +27,7 @@ class TrainingConfig:
     """The share of dialogues that are read without their punctuation."""
     mention_dropout: float = 0.25
     """The share of a dialogue's values, in slots that have few, whose mentions are not marked."""
-    value_swaps: float = 0.25
+    value_swaps: float = 0.0
     """The share of a dialogue's venues that are renamed."""
     repair_labels: bool = True
     """See ``repair/``."""
@@ -113,7 +113,6 @@ _PAPER_TRAINING = TrainingConfig(
     word_dropout=0.1,
     punctuation_dropout=0.0,
     mention_dropout=0.0,
-    value_swaps=0.0,
     repair_labels=False,
     emphasis=0.0,
     act_weight=1.0,
