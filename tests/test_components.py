@@ -247,6 +247,29 @@ def test_without_convlab_chat_tracks_and_demo_says_how_to_install_it():
     assert "Traceback" not in done.stderr
 
 
+_FORKING = """
+import gc, os, signal, torch
+from convlab_topk_dst import Tracker
+
+torch.set_num_threads(2)
+tracker, dialogue = Tracker.from_pretrained("topk", device="cpu"), ["I need a train to Ely."]
+wanted = tracker.track(dialogue)
+if not os.fork():
+    signal.alarm(60)
+    torch.set_num_threads(1)
+    same = tracker.track(dialogue) == wanted
+    del tracker
+    gc.collect()
+    os._exit(not same)
+assert os.wait()[1] == 0
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks its workers")
+def test_a_forked_worker_uses_and_frees_the_tracker():
+    subprocess.run([sys.executable, "-c", _FORKING], check=True)
+
+
 def test_the_demo_follows_its_dialogue(cli):
     last = cli("demo").out.split("user:")[-1]
     assert "destination = golden wok" in last and "leave at = 18:52" in last and "book stay = 3" in last

@@ -4,6 +4,9 @@ where most of the time goes to starting some hundreds of small operations.
 
 from __future__ import annotations
 
+import os
+from weakref import WeakSet
+
 import numpy as np
 import onnxruntime
 
@@ -11,6 +14,12 @@ from ..attention import Cache
 from ..batch import Batch
 from ..model import StateModel
 from .translation import translate
+
+# Freeing a session waits for its threads, which a forked process does not have. So that one never frees it.
+_living: WeakSet[Int8Model] = WeakSet()
+_inherited: list[Int8Model] = []
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=lambda: _inherited.extend(_living))
 
 
 class Int8Model:
@@ -29,6 +38,7 @@ class Int8Model:
         )
         self._words, self._no_past = model.encoder.words.weight.numpy(), graph.no_past
         self._fields = [field for field in Batch._fields if field in graph.inputs]
+        _living.add(self)
 
     def __call__(self, batch: Batch, cache: Cache) -> tuple[np.ndarray, np.ndarray]:
         """The events and acts of ``Output``, for one dialogue without padding."""
