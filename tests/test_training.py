@@ -6,6 +6,7 @@ import sys
 import time
 
 import pytest
+import torch
 import toy
 
 from convlab_topk_dst import Tracker
@@ -105,6 +106,16 @@ def test_a_teacher_mends_wrong_labels(cli, toy_model, toy_encoder, tmp_path):
         cli(*arguments, "--init-from", toy_model, "--overwrite", *teacher)
         drinks.append(Tracker.from_pretrained(folder).track(["I want to drink cocoa."])[0]["cafe"]["drink"])
     assert drinks == ["", "cocoa"] and "teacher's fingerprint" in (folder / "README.md").read_text()
+
+
+def test_new_heads_are_trained_on_a_fixed_encoder(cli, toy_model, toy_data, toy_encoder, tmp_path):
+    flags = toy.flags(toy_encoder, inherit="encoder", encoder_learning_rate=0, learning_rate=1e-5)
+    cli("train", "--data", toy_data, "--output", tmp_path / "model", "--epochs", 1, "--init-from", toy_model, *flags)
+    old, new = (Tracker.from_pretrained(own).checkpoint.model.state_dict() for own in (toy_model, tmp_path / "model"))
+    kept = {name for name in old if name.startswith("encoder.")} | {"tags"}
+    assert all(torch.allclose(old[name], new[name], atol=1e-6) for name in kept)
+    # This one starts at zero, and hardly moves at so low a learning rate.
+    assert new["pointer.form.weight"].abs().max() < old["pointer.form.weight"].abs().max() / 10
 
 
 def test_a_bundled_checkpoint_is_fine_tuned_onto_new_slots(cli, toy_data, tmp_path):

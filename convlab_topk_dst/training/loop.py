@@ -22,6 +22,7 @@ from .augmentation import Augmenter
 from .examples import Examples
 from .loss import summed_loss
 from .presets import TrainingConfig
+from .start import in_encoder
 
 
 @dataclass
@@ -60,6 +61,8 @@ class Trainer:
 
         groups: dict[tuple[bool, bool], list[torch.Tensor]] = {}
         for name, weight in checkpoint.model.to(accelerator.device).named_parameters():
+            if in_encoder(name) and not config.encoder_learning_rate:
+                weight.requires_grad_(False)
             if weight.requires_grad:
                 pretrained = name.startswith("encoder.") and "turn_bias" not in name
                 groups.setdefault((pretrained, weight.dim() > 1 and name.endswith("weight")), []).append(weight)

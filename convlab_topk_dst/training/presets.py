@@ -19,6 +19,7 @@ class TrainingConfig:
     batch_size: int = 4
     """For each process: dialogues, or turns with ``context=full``."""
     encoder_learning_rate: float = 1e-4
+    """0 leaves the encoder as it is, and spares its backward pass."""
     learning_rate: float = 3e-4
     warmup: float = 0.05
     weight_decay: float = 0.01
@@ -45,6 +46,8 @@ class TrainingConfig:
     """The share of the last steps whose weights are averaged. The last weights are kept if they do better."""
     patience: int = 8
     """Stop after this many epochs without a gain on validation."""
+    inherit: str = "all"
+    """What a run takes over from the checkpoint that it starts from: every weight that fits, or the ``encoder``."""
     seed: int = 0
     precision: str = "auto"
     storage: str = "int8"
@@ -59,6 +62,7 @@ class TrainingConfig:
         require_range(self, 0, 0.9, "missing_values", "missing_dontcare")
         require_range(self, 0, 100, "emphasis", "act_weight", "references")
         require_range(self, 0, 2**32 - 1, "seed")
+        require_choice("inherit", self.inherit, ("all", "encoder"))
         require_choice("precision", self.precision, ("auto", "fp32", "bf16"))
         require_choice("storage", self.storage, STORAGES)
 

@@ -64,7 +64,7 @@ def train(
     torch.manual_seed(config.seed)
     if source:
         preset = preset.updated({"encoder": source.model.config.encoder})
-        checkpoint = from_checkpoint(source, preset.model, ontology)
+        checkpoint = from_checkpoint(source, preset.model, ontology, config.inherit)
     else:
         checkpoint = from_encoder(preset.model, ontology)
     checkpoint.storage = config.storage

@@ -35,13 +35,13 @@ def from_encoder(config: ModelConfig, ontology: Ontology) -> Checkpoint:
     return checkpoint
 
 
-def from_checkpoint(source: Checkpoint, config: ModelConfig, ontology: Ontology) -> Checkpoint:
-    """Every weight of ``source`` that fits is taken over. Slots, domains and acts are matched by name."""
+def from_checkpoint(source: Checkpoint, config: ModelConfig, ontology: Ontology, inherit: str = "all") -> Checkpoint:
+    """Take over every weight of ``source`` that fits, or its encoder's. Slots, domains and acts are matched by name."""
     old = source.model
     if config.context != old.config.context:
         raise TrackerError(f"a preset with context={config.context} cannot start from one with {old.config.context}")
     checkpoint = Checkpoint.create(config, old.shape, source.tokenizer_json, ontology)
-    theirs = old.state_dict()
+    theirs = {name: weight for name, weight in old.state_dict().items() if inherit == "all" or in_encoder(name)}
     weights = _fresh_weights(checkpoint, theirs)
     axes, old_axes = checkpoint.model.labelled_axes(), old.labelled_axes()
     for name in weights.keys() & theirs.keys():
@@ -57,6 +57,11 @@ def from_checkpoint(source: Checkpoint, config: ModelConfig, ontology: Ontology)
         weights["label_vectors"] = from_encoder(config, ontology).model.label_vectors
     checkpoint.set_weights(weights)
     return checkpoint
+
+
+def in_encoder(name: str) -> bool:
+    """Whether the encoded tokens depend on this weight."""
+    return name.startswith("encoder.") or name == "tags"
 
 
 def _fresh_weights(checkpoint: Checkpoint, encoder: dict[str, Tensor]) -> dict[str, Tensor]:
