@@ -9,14 +9,20 @@ from pathlib import Path
 from convlab_topk_dst import Tracker
 
 VALUES = {"flower": ["roses", "tulips", "lilies", "daisies"], "colour": ["red", "white", "yellow"]}
-SENTENCES = {"flower": ["I would like some {}.", "Do you have {}?"], "colour": ["Make them {}.", "In {}, please."]}
+SENTENCES = [
+    "I would like some {flower}.",
+    "Do you have {flower}?",
+    "Make them {colour}.",
+    "In {colour}, please.",
+    "A bunch of {colour} {flower} would be nice.",
+]
 
 
 def dialogue(number, split):
     order, turns = dict.fromkeys(VALUES, ""), []
-    for slot in random.choices(list(VALUES), k=3):
-        order[slot] = random.choice(VALUES[slot])
-        text = random.choice(SENTENCES[slot]).format(order[slot])
+    for sentence in random.choices(SENTENCES, k=3):
+        order.update({slot: random.choice(values) for slot, values in VALUES.items() if f"{{{slot}}}" in sentence})
+        text = sentence.format(**order)
         turns.append({"speaker": "user", "utterance": text, "state": {"bouquet": dict(order)}})
         turns.append({"speaker": "system", "utterance": "Certainly. Anything else?"})
     return {"dataset": "florist", "data_split": split, "dialogue_id": f"florist-{number}", "turns": turns}
