@@ -23,7 +23,7 @@ def test_the_cards_figures_are_the_bundled_weights_own(multiwoz24, name, tmp_pat
     found = evaluation.summary()
     [card] = [own for own in tracker.checkpoint.results if (own["dataset"], own["split"]) == (multiwoz24.name, "test")]
     assert found["joint_goal_accuracy"] == pytest.approx(card["scores"]["joint_goal_accuracy"], abs=0.005)
-    assert found["joint_goal_accuracy_exact"] >= 0.65 and found["request_f1"] >= 0.85
+    assert found["joint_goal_accuracy_exact"] >= 0.745 and found["request_f1"] >= 0.85
     (tmp_path / "predictions.json").write_text(json.dumps(evaluation.rows()))
     assert convlab_scores(tmp_path / "predictions.json")["accuracy"] == found["joint_goal_accuracy"]
 
@@ -35,10 +35,7 @@ def typing_losses(multiwoz24):
     return {style: score - typed for style, typed in score_styles(plain).items()}
 
 
-UNMET = {"no punctuation": pytest.mark.xfail(strict=True, reason="the bundled weights lose about 3 points")}
-
-
-@pytest.mark.parametrize("style", [pytest.param(style, marks=UNMET.get(style, ())) for style in STYLES])
+@pytest.mark.parametrize("style", STYLES)
 def test_typing_costs_at_most_two_points(typing_losses, style):
     assert typing_losses[style] <= 0.02
 
