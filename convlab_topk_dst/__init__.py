@@ -11,7 +11,7 @@ from .version import __version__
 if TYPE_CHECKING:
     from .pipeline.components import DisentangledDST, TopKDST
     from .pipeline.rule_policy import UnifiedRulePolicy
-    from .tracker import Tracker
+    from .tracking.tracker import Tracker
 
 __all__ = ["DisentangledDST", "TopKDST", "Tracker", "TrackerError", "UnifiedRulePolicy", "__version__"]
 
@@ -19,7 +19,7 @@ __all__ = ["DisentangledDST", "TopKDST", "Tracker", "TrackerError", "UnifiedRule
 _HOMES = {
     "DisentangledDST": ".pipeline.components",
     "TopKDST": ".pipeline.components",
-    "Tracker": ".tracker",
+    "Tracker": ".tracking.tracker",
     "UnifiedRulePolicy": ".pipeline.rule_policy",
 }
 

@@ -6,12 +6,12 @@ import pytest
 import torch
 from torch.testing import assert_close
 
-from convlab_topk_dst.modeling.attention import Cache
 from convlab_topk_dst.modeling.config import ALL
-from convlab_topk_dst.modeling.disentangled import DisentangledAttention
-from convlab_topk_dst.modeling.slot_attention import Context, Names, PlainAttention, SlotAttention
-from convlab_topk_dst.modeling.topk import TopKLayer, topk_softmax
-from convlab_topk_dst.modeling.value_matching import ValueMatching
+from convlab_topk_dst.modeling.layers.attention import Cache
+from convlab_topk_dst.modeling.layers.disentangled import DisentangledAttention
+from convlab_topk_dst.modeling.layers.slot_attention import Context, Names, PlainAttention, SlotAttention
+from convlab_topk_dst.modeling.layers.topk import TopKLayer, topk_softmax
+from convlab_topk_dst.modeling.layers.value_matching import ValueMatching
 
 HIDDEN, WIDTH = 12, 8
 PAIRS = [(0, 0), (0, 2), (1, 1), (1, 2)]

@@ -3,7 +3,7 @@
 import pytest
 
 from convlab_topk_dst import Tracker
-from convlab_topk_dst.belief import KEEP, Decoding, Reading, certain
+from convlab_topk_dst.decoding.belief import KEEP, Decoding, Reading, certain
 
 
 @pytest.fixture(scope="module")

@@ -7,8 +7,8 @@ import pytest
 from huggingface_hub import ModelCard
 
 from convlab_topk_dst import Tracker, TrackerError
-from convlab_topk_dst.downloads import BUNDLED, locate_checkpoint
-from convlab_topk_dst.hub.card import render_card
+from convlab_topk_dst.storage.card import render_card
+from convlab_topk_dst.storage.downloads import BUNDLED, locate_checkpoint
 
 ROOT = Path(__file__).parent.parent
 FORMAT_1 = ROOT / "tests/fixtures/format-1"

@@ -7,11 +7,11 @@ import pytest
 
 from convlab_topk_dst import Tracker
 from convlab_topk_dst.data.dialogues import Dialogue, Exchange
+from convlab_topk_dst.recipes.multiwoz.references import References
+from convlab_topk_dst.recipes.multiwoz.repair import repair
 from convlab_topk_dst.training.augmentation import Augmenter
 from convlab_topk_dst.training.examples import Example
 from convlab_topk_dst.training.presets import TrainingConfig
-from convlab_topk_dst.training.references import References
-from convlab_topk_dst.training.repair import repair
 from convlab_topk_dst.training.teacher import relabel
 
 

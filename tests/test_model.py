@@ -6,8 +6,8 @@ from transformers import AutoModel
 
 from convlab_topk_dst.data.corpus import load_corpus
 from convlab_topk_dst.data.ontology_builder import build_ontology
-from convlab_topk_dst.hardware import pick_precision
-from convlab_topk_dst.modeling.attention import Cache
+from convlab_topk_dst.modeling.layers.attention import Cache
+from convlab_topk_dst.runtime.hardware import pick_precision
 from convlab_topk_dst.training.presets import PRESETS
 from convlab_topk_dst.training.start import from_encoder
 
@@ -71,7 +71,7 @@ def test_the_paper_presets_have_the_papers_sizes():
 @pytest.mark.skipif(pick_precision("auto", torch.device("cpu")) != "int8", reason="needs VNNI")
 @pytest.mark.parametrize("name", PRESETS)
 def test_the_int8_graph_computes_what_torch_does(untrained, name, monkeypatch):
-    from convlab_topk_dst.modeling import int8
+    from convlab_topk_dst.runtime import int8
 
     checkpoint, dialogues = untrained(name)
     with torch.no_grad():

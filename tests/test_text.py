@@ -1,7 +1,7 @@
 import pytest
 
-from convlab_topk_dst.data.text import value_key, words
 from convlab_topk_dst.evaluation.typing_styles import STYLES
+from convlab_topk_dst.text.v1 import value_key, words
 
 
 @pytest.mark.parametrize(

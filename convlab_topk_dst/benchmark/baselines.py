@@ -8,7 +8,7 @@ import torch
 from transformers import AutoModel, AutoModelForSeq2SeqLM, AutoTokenizer
 
 from ..data.dialogues import Dialogue, State
-from ..downloads import hub_errors
+from ..support.hub_errors import hub_errors
 
 _BATCH = 8
 

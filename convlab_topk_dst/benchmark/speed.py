@@ -8,7 +8,7 @@ import numpy as np
 from tqdm.auto import tqdm
 
 from ..data.dialogues import Dialogue, Exchange
-from ..tracker import Tracker
+from ..tracking.tracker import Tracker
 from .timing import in_new_process, seconds, timed_updates
 
 _BATCHED_ROUNDS = 3

@@ -8,7 +8,7 @@ from typing import Any, Sequence
 import numpy as np
 
 from ..data.dialogues import Dialogue, Exchange
-from ..tracker import Tracker
+from ..tracking.tracker import Tracker
 from .timing import in_new_process, seconds, timed_updates
 
 _TURNS, _VALUES = 500, 10_000

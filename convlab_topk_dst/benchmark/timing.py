@@ -11,7 +11,7 @@ import psutil
 
 from ..data.dialogues import Exchange
 from ..pipeline.state import new_state, update_state
-from ..tracker import Tracker
+from ..tracking.tracker import Tracker
 
 
 def seconds(function: Callable[..., Any], *arguments: Any) -> float:

@@ -24,7 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     from ..benchmark import speed, strain
     from ..data.corpus import load_corpus
-    from ..hardware import describe
+    from ..runtime.hardware import describe
 
     tracker, dialogues = load_tracker(options), load_corpus(options.data).split(options.split)
     loading, some = {"model_name_or_path": options.model, **model_options(options)}, dialogues[: options.dialogues]

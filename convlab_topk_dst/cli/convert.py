@@ -18,7 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    from ..data.multiwoz import convert
+    from ..recipes.multiwoz.conversion import convert
 
     source, output = Path(options.source).expanduser(), Path(options.output).expanduser()
     check_outputs(options.output)

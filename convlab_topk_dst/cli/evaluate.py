@@ -28,12 +28,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     from ..data.corpus import load_corpus
-    from ..downloads import BUNDLED
-    from ..evaluation.labels import percent
     from ..evaluation.report import render_report
     from ..evaluation.scoring import Evaluation
     from ..evaluation.typing_styles import score_styles
-    from ..files import write_json, write_text
+    from ..storage.downloads import BUNDLED
+    from ..storage.score_names import percent
+    from ..support.files import write_json, write_text
     from .tables import breakdown, headline, table
 
     check_outputs(options.predictions, options.report, inputs=(options.data, options.model))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from ..errors import TrackerError
 
 if TYPE_CHECKING:
-    from ..tracker import Tracker
+    from ..tracking.tracker import Tracker
 
 _COMPANIONS = (
     *("data.zip", "dialogues.json", "ontology.json", "*_db.json"),
@@ -33,7 +33,7 @@ def model_options(options: Namespace) -> dict[str, Any]:
 
 
 def load_tracker(options: Namespace) -> Tracker:
-    from ..tracker import Tracker
+    from ..tracking.tracker import Tracker
 
     return Tracker.from_pretrained(options.model, **model_options(options))
 

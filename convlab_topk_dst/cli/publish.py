@@ -15,8 +15,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    from ..checkpoint import CARD
-    from ..hub.publishing import files_to_publish
+    from ..storage.checkpoint import CARD
+    from ..storage.publishing import files_to_publish
     from .tables import table
 
     tracker = load_tracker(options)

@@ -6,7 +6,7 @@ from typing import Any, Sequence
 
 from tabulate import tabulate
 
-from ..evaluation.labels import SCORE_LABELS, percent
+from ..storage.score_names import SCORE_LABELS, percent
 
 _COLUMNS = {"joint_goal_accuracy": "joint", "slot_accuracy": "slot accuracy", "slot_f1": "slot F1"}
 

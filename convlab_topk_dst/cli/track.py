@@ -26,7 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     from ..data.dialogues import parse_dialogue
     from ..data.reading import parse_json_lines, read_bytes, read_stream
-    from ..files import write_text
+    from ..support.files import write_text
 
     piped = options.file == "-"
     check_outputs(options.output, inputs=(options.model,) if piped else (options.model, options.file))

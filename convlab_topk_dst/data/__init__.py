@@ -1,1 +1,1 @@
-"""Dialogues and ontologies: reading, checking and spelling. No tensors."""
+"""Reading and checking dialogues. No tensors."""

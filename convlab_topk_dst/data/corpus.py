@@ -9,8 +9,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Iterable
 
-from ..downloads import HUB_NAME, hub_errors
 from ..errors import TrackerError
+from ..support.hub_errors import HUB_NAME, hub_errors
 from .dialogues import Dialogue, State, parse_dialogue, parse_state
 from .reading import parse_json, read_json, read_zipped
 

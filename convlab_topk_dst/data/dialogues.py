@@ -3,15 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any, Dict, NamedTuple, Tuple
+from typing import Any, NamedTuple
 
 from ..errors import TrackerError
-
-State = Dict[str, Dict[str, str]]
-"""``state[domain][slot]`` is a value, or ``""``."""
-
-Act = Tuple[str, str, str]
-"""A user's act that carries no value: intent, domain, slot."""
+from ..ontology.slots import Act, State
 
 MAX_UTTERANCE_CHARACTERS = 100_000
 USER_SPEAKERS = ("user", "usr")

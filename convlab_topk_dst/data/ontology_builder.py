@@ -7,11 +7,11 @@ from typing import Iterator, Sequence
 
 from rapidfuzz import fuzz
 
+from ..ontology.mentions import Phrases
+from ..ontology.slots import DONTCARE, Ontology, Slot, label_key
+from ..text.v1 import TIME, long_stems, stem, stems, value_key, words
 from .corpus import Corpus
 from .dialogues import Dialogue
-from .mentions import Phrases
-from .ontology import DONTCARE, Ontology, Slot, label_key
-from .text import TIME, long_stems, stem, stems, value_key, words
 
 _FUNCTION_WORDS = ("the", "and", "of", "at", "by", "a", "from", "in")
 

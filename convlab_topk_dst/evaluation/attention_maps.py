@@ -8,9 +8,9 @@ from typing import Iterator, Sequence
 import numpy as np
 from tokenizers import Tokenizer
 
-from ..data.ontology import EMPTY
-from ..inputs import Turn
-from ..tracker import Prediction
+from ..ontology.slots import EMPTY
+from ..runtime.inputs import Turn
+from ..tracking.tracker import Prediction
 from .scoring import Evaluation
 
 _MOST_DIALOGUES, _MOST_TOKENS = 1000, 1536

@@ -9,7 +9,7 @@ from typing import Mapping
 from matplotlib.figure import Figure
 
 from ..errors import TrackerError
-from ..files import staged
+from ..support.files import staged
 from .significance import Estimate
 
 

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from jinja2 import StrictUndefined, Template
 
+from ..storage.score_names import SCORE_LABELS, percent
 from .attention_maps import AttentionMaps
-from .labels import SCORE_LABELS, percent
 from .scoring import Evaluation
 
 _LAST_TURN = 15

@@ -6,11 +6,11 @@ from typing import Any, Sequence
 
 import numpy as np
 
-from ..belief import Decoding, calibrated, likely_acts
 from ..data.corpus import Corpus
 from ..data.dialogues import Act, Dialogue, State
-from ..hardware import describe
-from ..tracker import Prediction, Tracker
+from ..decoding.belief import Decoding, calibrated, likely_acts
+from ..runtime.hardware import describe
+from ..tracking.tracker import Prediction, Tracker
 from .metrics import Comparison, calibration_error, precision_recall_f1
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from ..errors import TrackerError
-from ..settings import require_choice, require_range
+from ..support.settings import require_choice, require_range
 
 ALL = 0
 """The ``k`` that keeps every slot: ordinary self-attention."""

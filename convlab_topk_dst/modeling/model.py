@@ -8,17 +8,17 @@ import torch
 from torch import Tensor, nn
 
 from ..errors import TrackerError
-from .acts import ActHead
-from .attention import MASKED, Cache
 from .batch import Batch
 from .config import EncoderShape, ModelConfig
-from .disentangled import DisentangledAttention
-from .encoder import Encoder
-from .pointer import Pointer
+from .layers.acts import ActHead
+from .layers.attention import MASKED, Cache
+from .layers.disentangled import DisentangledAttention
+from .layers.encoder import Encoder
+from .layers.pointer import Pointer
+from .layers.slot_attention import Context, Names, PlainAttention, SlotAttention
+from .layers.topk import TopKLayer
+from .layers.value_matching import ValueMatching
 from .schema import Schema
-from .slot_attention import Context, Names, PlainAttention, SlotAttention
-from .topk import TopKLayer
-from .value_matching import ValueMatching
 
 
 class Output(NamedTuple):

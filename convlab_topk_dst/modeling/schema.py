@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import torch
 
-from ..data.ontology import DONTCARE, EMPTY, Ontology
+from ..ontology.slots import DONTCARE, EMPTY, Ontology
 
 
 class Schema:

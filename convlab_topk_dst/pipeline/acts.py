@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any, List, Sequence
 
-from ..belief import Reading, likely_acts
-from ..data.ontology import EMPTY
-from ..tracker import Prediction, Tracker
+from ..decoding.belief import Reading, likely_acts
+from ..ontology.slots import EMPTY
+from ..tracking.tracker import Prediction, Tracker
 
 Acts = List[List[str]]
 _SAID_AGAIN = 0.25

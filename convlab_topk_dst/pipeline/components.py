@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Iterable, TypeVar
 
 from ..errors import TrackerError
 from ..modeling.config import ModelConfig
-from ..tracker import Tracker
+from ..tracking.tracker import Tracker
 from .host import convlab_imports
 from .state import new_state, update_state
 

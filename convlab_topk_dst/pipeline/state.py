@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Any, Mapping
 
-from ..belief import Belief, ruled_out
 from ..data.dialogues import Exchange
-from ..data.ontology import EMPTY, Ontology
-from ..tracker import Prediction, Tracker
+from ..decoding.belief import Belief, ruled_out
+from ..ontology.slots import EMPTY, Ontology
+from ..tracking.tracker import Prediction, Tracker
 from .acts import user_acts, well_formed
 from .history import checksum, ends_with_user, read_exchanges
 from .uncertainty import uncertainty_fields

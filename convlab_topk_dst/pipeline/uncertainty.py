@@ -5,9 +5,9 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from ..belief import calibrated
-from ..data.ontology import EMPTY
-from ..tracker import Prediction, Tracker
+from ..decoding.belief import calibrated
+from ..ontology.slots import EMPTY
+from ..tracking.tracker import Prediction, Tracker
 from .acts import well_formed
 
 

@@ -6,11 +6,11 @@ from itertools import accumulate
 
 import numpy as np
 
-from ..checkpoint import Checkpoint
 from ..data.dialogues import Exchange
-from ..data.mentions import Form, Mention
-from ..data.text import PUNCTUATION
-from ..inputs import Turn
+from ..ontology.mentions import Form, Mention
+from ..runtime.inputs import Turn
+from ..storage.checkpoint import Checkpoint
+from ..text.v1 import PUNCTUATION
 from .examples import Example
 from .presets import TrainingConfig
 

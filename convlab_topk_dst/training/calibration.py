@@ -9,10 +9,10 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from ..belief import ACT_THRESHOLD, Decoding, log_odds
-from ..data.ontology import DONTCARE, EMPTY
+from ..decoding.belief import ACT_THRESHOLD, Decoding, log_odds
 from ..evaluation.metrics import squash
 from ..evaluation.scoring import Evaluation, is_labelled
+from ..ontology.slots import DONTCARE, EMPTY
 
 _THRESHOLDS = (ACT_THRESHOLD, 0.3, 0.1, 0.03, 0.01, 0.003, 0.001)
 _STEPS = np.array(sorted(product(range(-5, 4), range(-2, 5)), key=lambda pair: abs(pair[0]) + abs(pair[1])))

@@ -10,14 +10,14 @@ from typing import Any, Iterator, NamedTuple, Sequence
 import numpy as np
 from datasets import Dataset, load_from_disk
 
-from ..checkpoint import Checkpoint
 from ..data.dialogues import Dialogue
-from ..data.mentions import Mention
-from ..data.ontology import DONTCARE, EMPTY
 from ..evaluation.scoring import is_labelled
-from ..files import staged
-from ..inputs import Turn
-from .repair import repair
+from ..ontology.mentions import Mention
+from ..ontology.slots import DONTCARE, EMPTY
+from ..recipes.multiwoz.repair import repair
+from ..runtime.inputs import Turn
+from ..storage.checkpoint import Checkpoint
+from ..support.files import staged
 
 UNLABELLED = -1
 _MOST_TOKENS = 1024

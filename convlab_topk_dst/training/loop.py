@@ -14,10 +14,10 @@ from accelerate import Accelerator
 from accelerate.utils import broadcast_object_list
 from tqdm.auto import tqdm
 
-from ..checkpoint import Checkpoint
 from ..errors import TrackerError
-from ..files import staged
-from ..hardware import pick_precision
+from ..runtime.hardware import pick_precision
+from ..storage.checkpoint import Checkpoint
+from ..support.files import staged
 from .augmentation import Augmenter
 from .examples import Examples
 from .loss import summed_loss

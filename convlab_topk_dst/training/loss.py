@@ -8,9 +8,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..data.ontology import DONTCARE, EMPTY
 from ..modeling.model import Output
 from ..modeling.schema import Schema
+from ..ontology.slots import DONTCARE, EMPTY
 from .examples import UNLABELLED, Example
 from .presets import TrainingConfig
 

@@ -7,8 +7,8 @@ from typing import Any, Mapping
 
 from ..errors import TrackerError
 from ..modeling.config import ALL, ModelConfig
-from ..settings import require_choice, require_range
-from ..weights import STORAGES
+from ..storage.weights import STORAGES
+from ..support.settings import require_choice, require_range
 
 
 @dataclass(frozen=True)

@@ -12,24 +12,24 @@ from typing import Any, Sequence
 
 import torch
 
-from ..belief import Decoding
-from ..checkpoint import CONFIG, Checkpoint, read_config
 from ..data.corpus import Corpus
 from ..data.dialogues import Dialogue
 from ..data.ontology_builder import build_ontology
 from ..data.reading import read_json
-from ..downloads import locate_checkpoint
+from ..decoding.belief import Decoding
 from ..errors import TrackerError
 from ..evaluation.scoring import Evaluation
-from ..files import write_json
-from ..hardware import describe
-from ..tracker import Tracker
-from ..weights import digest, unpack
+from ..recipes.multiwoz.references import References
+from ..runtime.hardware import describe
+from ..storage.checkpoint import CONFIG, Checkpoint, read_config
+from ..storage.downloads import locate_checkpoint
+from ..storage.weights import digest, unpack
+from ..support.files import write_json
+from ..tracking.tracker import Tracker
 from .calibration import choose_weights, fit_confidence
 from .examples import Examples
 from .loop import Trainer, start_accelerator
 from .presets import Preset, TrainingConfig
-from .references import References
 from .start import from_checkpoint, from_encoder
 from .teacher import relabel
 

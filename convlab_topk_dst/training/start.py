@@ -8,13 +8,13 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from ..checkpoint import Checkpoint
-from ..data.ontology import Ontology
-from ..downloads import hub_errors
 from ..errors import TrackerError
-from ..inputs import Turn
-from ..modeling.attention import Cache
 from ..modeling.config import EncoderShape, ModelConfig
+from ..modeling.layers.attention import Cache
+from ..ontology.slots import Ontology
+from ..runtime.inputs import Turn
+from ..storage.checkpoint import Checkpoint
+from ..support.hub_errors import hub_errors
 
 _EMBEDDINGS = {"words": "word_embeddings", "positions": "position_embeddings", "segments": "token_type_embeddings"}
 _LAYER = {

@@ -12,16 +12,16 @@ from itertools import product
 from pathlib import Path
 from typing import Any, Mapping, NamedTuple, Sequence
 
-from ..checkpoint import CONFIG
 from ..data.corpus import Corpus
 from ..data.reading import read_json
 from ..errors import TrackerError
-from ..evaluation.labels import percent
 from ..evaluation.plots import plot_estimates
 from ..evaluation.scoring import Evaluation
 from ..evaluation.significance import Estimate, by_dialogue, ratio
-from ..files import write_text
-from ..tracker import Tracker
+from ..storage.checkpoint import CONFIG
+from ..storage.score_names import percent
+from ..support.files import write_text
+from ..tracking.tracker import Tracker
 from .presets import Preset, get_preset
 from .run import data_digest, train
 

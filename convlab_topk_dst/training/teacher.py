@@ -11,9 +11,9 @@ from typing import Iterator, Sequence
 
 from tqdm.auto import tqdm
 
-from ..belief import weigh
 from ..data.dialogues import Dialogue, State
-from ..tracker import Prediction, Tracker
+from ..decoding.belief import weigh
+from ..tracking.tracker import Prediction, Tracker
 
 _RULED_OUT = 0.03
 _AT_ONCE = 64

@@ -1,0 +1,1 @@
+"""Slots, their values and spellings, and finding mentions of them."""

@@ -1,0 +1,141 @@
+"""What a checkpoint knows of its task: slots, their values and spellings, and the user's acts."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from typing import Any, Dict, Sequence, Tuple
+
+from ..errors import TrackerError
+from ..text.v1 import TIME, long_stems, stems, value_key
+
+State = Dict[str, Dict[str, str]]
+"""``state[domain][slot]`` is a value, or ``""``."""
+
+Act = Tuple[str, str, str]
+"""A user's act that carries no value: intent, domain, slot."""
+
+EMPTY, DONTCARE = "", "dontcare"
+_DONTCARE_KEYS = (DONTCARE, "donotcare")
+
+
+@dataclass
+class Slot:
+    """A slot and its values. Values are named by their keys (see ``value_key``)."""
+
+    domain: str
+    name: str
+    kind: str = "text"
+    """``time`` and ``number`` slots take any time or number beside their listed values."""
+    values: dict[str, str] = field(default_factory=dict)
+    """Each value as the training data spells it. A slot without values is never filled."""
+    database: dict[str, str] = field(default_factory=dict)
+    """The database's spelling of the values that it has."""
+    unspoken: list[str] = field(default_factory=list)
+    """Values that are not looked for in text, because the words hardly ever mean them."""
+    sources: list[str] = field(default_factory=list)
+    """The slots whose value this one can take over, as in "the same day"."""
+
+    @property
+    def label(self) -> str:
+        return f"{self.domain}/{self.name}"
+
+    def accepts(self, key: str) -> bool:
+        if key in self.values:
+            return True
+        return bool(TIME.fullmatch(key)) if self.kind == "time" else self.kind == "number" and key.isdecimal()
+
+    def spell(self, key: str, database: bool = False) -> str:
+        if database and self.kind == "time" and TIME.fullmatch(key):
+            return key
+        return (database and self.database.get(key)) or self.values.get(key, key)
+
+
+@dataclass
+class Ontology:
+    slots: list[Slot]
+    acts: list[Act] = field(default_factory=list)
+    synonyms: dict[str, str] = field(default_factory=dict)
+    """Keys that the training labels use for another value, such as a misspelt name."""
+    aliases: dict[str, list[str]] = field(default_factory=dict)
+    """Parts of names, and the values that they may stand for in text."""
+    vocabulary: list[str] = field(default_factory=list)
+    """The words of the values, towards which typing mistakes are corrected."""
+    venues: dict[str, dict[str, dict[str, str]]] = field(default_factory=dict)
+    """The databases' rows: by a ``name`` slot's label and each name's key, the keys of the domain's other slots."""
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        """Each slot's position, by its label."""
+        return {slot.label: position for position, slot in enumerate(self.slots)}
+
+    @property
+    def domains(self) -> list[str]:
+        return list(dict.fromkeys(slot.domain for slot in self.slots))
+
+    @property
+    def slot_names(self) -> list[str]:
+        return list(dict.fromkeys(slot.name for slot in self.slots))
+
+    def key(self, value: str) -> str:
+        """The key of a label. Of ``a|b``, the first alternative counts."""
+        key = label_key(value)
+        return self.synonyms.get(key, key)
+
+    def keys(self, state: State) -> list[str]:
+        return [self.key(state.get(slot.domain, {}).get(slot.name) or EMPTY) for slot in self.slots]
+
+    def state(self, keys: Sequence[str], database: bool = False) -> State:
+        """The state that holds these values, one for each slot, in the ontology's order."""
+        return self.nest([slot.spell(key, database) for slot, key in zip(self.slots, keys)])
+
+    def nest(self, items: Sequence[Any]) -> dict[str, dict[str, Any]]:
+        """One item for each slot, arranged by domain and slot."""
+        nested: dict[str, dict[str, Any]] = {}
+        for slot, item in zip(self.slots, items):
+            nested.setdefault(slot.domain, {})[slot.name] = item
+        return nested
+
+    def add_values(self, label: str, values: Sequence[str]) -> None:
+        """Add values to a slot, and to the slots without a database of their own that can take over its value."""
+        if label not in self.index:
+            raise TrackerError(f"there is no slot {label}; the slots are {', '.join(self.index)}")
+        for value in values:
+            if not isinstance(value, str) or not stems(value) or "|" in value:
+                raise TrackerError(f"cannot add {value!r} to {label}: a value is text with a word in it and no '|'")
+        target = self.slots[self.index[label]]
+        followers = [s for s in self.slots if label in s.sources and target.database.keys() <= s.database.keys()]
+        added = {value_key(value): value.strip() for value in values}
+        for slot in [target, *(followers if target.database else ())]:
+            slot.values = {DONTCARE: DONTCARE, **slot.values, **added}
+            slot.database.update(added)
+            slot.unspoken = [key for key in slot.unspoken if key not in added]
+        self.synonyms = {key: meant for key, meant in self.synonyms.items() if key not in added}
+        self.vocabulary = sorted({*self.vocabulary, *(word for value in values for word in long_stems(value))})
+
+    def require_slots(self, state: State, name: str) -> None:
+        """Refuse data whose slots are not the checkpoint's."""
+        theirs = [f"{domain}/{slot}" for domain in state for slot in state[domain]]
+        differences = {
+            "only the data has": [label for label in theirs if label not in self.index],
+            "only the checkpoint has": [label for label in self.index if label not in theirs],
+        }
+        if any(differences.values()):
+            found = "; ".join(f"{side} {', '.join(labels)}" for side, labels in differences.items() if labels)
+            raise TrackerError(
+                f"the ontologies of the checkpoint and of {name} differ: {found}. "
+                "To fine-tune onto the data's slots, use `train --init-from`"
+            )
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_json(cls, raw: dict[str, Any]) -> Ontology:
+        slots = [Slot(**slot) for slot in raw["slots"]]
+        return cls(**{**raw, "slots": slots, "acts": [tuple(act) for act in raw["acts"]]})
+
+
+def label_key(value: str) -> str:
+    key = value_key(value.split("|")[0])
+    return DONTCARE if key in _DONTCARE_KEYS else key

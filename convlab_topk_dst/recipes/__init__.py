@@ -1,0 +1,1 @@
+"""What one data set needs and others do not."""

@@ -1,0 +1,1 @@
+"""Running a network fast: its inputs, the device, the precision, caches and batches."""

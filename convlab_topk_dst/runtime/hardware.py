@@ -1,0 +1,50 @@
+"""The device and the number format to compute in."""
+
+from __future__ import annotations
+
+import platform
+from typing import Any
+
+import torch
+
+from ..errors import TrackerError
+from ..support.settings import require_choice
+
+PRECISIONS = ("auto", "fp32", "bf16", "int8")
+
+
+def pick_device(name: str | torch.device | None) -> torch.device:
+    try:
+        device = torch.device(name or ("cuda" if torch.cuda.is_available() else "cpu"))
+        torch.empty(0, device=device)
+    except (RuntimeError, AssertionError, ImportError) as error:
+        raise TrackerError(f"cannot use the device {name!r}: {str(error).splitlines()[0]}") from None
+    return device
+
+
+def pick_precision(precision: str, device: torch.device, *, training: bool = False) -> str:
+    """``auto`` is the fastest that the hardware has instructions for. Training has no int8."""
+    require_choice("precision", precision, PRECISIONS)
+    # Older releases of torch cannot tell. Without VNNI, ONNX Runtime's sums of bytes can overflow.
+    cpu: dict[str, Any] = getattr(torch.cpu, "get_capabilities", dict)() if device.type == "cpu" else {}
+    vnni = cpu.get("avx512_vnni") or cpu.get("avx_vnni")
+    if precision == "int8" and not vnni:
+        raise TrackerError("precision int8 needs a CPU with VNNI and a current torch; use auto or fp32")
+    if precision != "auto":
+        return precision
+    if device.type == "cuda":
+        return "bf16" if torch.cuda.get_device_capability(device)[0] >= 8 else "fp32"
+    if vnni and not training:
+        return "int8"
+    # Without AMX, Intel's bf16 instructions are slower than its fp32 ones.
+    if cpu.get("amx_bf16") or (cpu.get("avx512_bf16") and "intel" not in cpu.get("cpu_name", "").lower()):
+        return "bf16"
+    return "fp32"
+
+
+def describe(device: torch.device) -> str:
+    if device.type == "cuda":
+        return torch.cuda.get_device_name(device)
+    from cpuinfo import get_cpu_info
+
+    return f"{get_cpu_info().get('brand_raw', platform.machine())}, {torch.get_num_threads()} threads"

@@ -1,0 +1,83 @@
+"""A checkpoint's model card, made from its own record of training and evaluation."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+from typing import Any
+
+from jinja2 import StrictUndefined, Template
+
+from ..runtime.inputs import MAX_UTTERANCE_TOKENS
+from ..support.hub_errors import HUB_NAME
+from .checkpoint import Checkpoint, Stored
+from .score_names import SCORE_LABELS, percent
+
+_METRICS = ("joint_goal_accuracy", "joint_goal_accuracy_exact", "slot_accuracy", "slot_f1", "request_f1")
+
+
+def render_card(checkpoint: Checkpoint, stored: Stored, repo_id: str | None) -> str:
+    config, record = checkpoint.model.config, stored.record
+    runs: list[dict[str, Any]] = []
+    run = record["training"]
+    while run and "settings" in run:
+        runs.insert(0, run)
+        run = run["started_from"]
+    source = Path(__file__).with_name("card.md.jinja").read_text("utf-8")
+    template = Template(
+        source, trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True, undefined=StrictUndefined
+    )
+    name = f"{runs[-1]['preset'] if runs else 'untitled'} dialogue state tracker"
+    body = template.render(
+        text=_plain,
+        percent=percent,
+        name=name,
+        config=config,
+        ontology=checkpoint.ontology,
+        unfilled=[slot.label for slot in checkpoint.ontology.slots if not slot.values],
+        millions=sum(weight.numel() for weight in checkpoint.model.parameters()) / 1e6,
+        component="TopKDST" if config.reader == "slot" else "DisentangledDST",
+        location=repo_id if repo_id and re.fullmatch(r"[\w./-]+", repo_id) else "path/to/this/folder",
+        runs=runs,
+        results=record["results"],
+        metrics={key: SCORE_LABELS[key] for key in _METRICS},
+        most_tokens=MAX_UTTERANCE_TOKENS,
+        fingerprint=stored.fingerprint,
+    )
+    return f"---\n{_metadata(name, config.encoder, runs, record['results'])}\n---\n\n{body}"
+
+
+def _metadata(name: str, encoder: str, runs: list[dict[str, Any]], results: list[dict[str, Any]]) -> str:
+    from huggingface_hub import EvalResult, ModelCardData
+
+    scores = [
+        EvalResult(
+            task_type="dialogue-state-tracking",
+            task_name="Dialogue state tracking",
+            dataset_type=result["dataset"],
+            dataset_name=result["data"],
+            dataset_config=result["data"],
+            dataset_split=result["split"],
+            metric_type=key,
+            metric_name=SCORE_LABELS[key],
+            metric_value=float(percent(result["scores"][key])),
+        )
+        for result in results
+        for key in _METRICS
+        if key in result["scores"]
+    ]
+    return ModelCardData(
+        license="apache-2.0",
+        language="en",
+        library_name="convlab-topk-dst",
+        tags=["dialogue-state-tracking", "convlab"],
+        base_model=encoder if HUB_NAME.fullmatch(encoder) else None,
+        datasets=list(dict.fromkeys(run["hub_dataset"] or run["data"] for run in runs)),
+        model_name=name,
+        eval_results=scores or None,
+    ).to_yaml()
+
+
+def _plain(value: Any) -> str:
+    """Text that Markdown and HTML leave as it is."""
+    return re.sub(r"[\\`*_\[\]<>|&#!~$]|:(?=//)", lambda found: f"\\{found[0]}", " ".join(str(value).split()))

@@ -1,0 +1,169 @@
+"""A checkpoint, in memory and as one self-contained folder. ``docs/checkpoints.md`` gives the format."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, Iterator, NamedTuple
+
+import torch
+from safetensors.torch import load_file, save
+from tokenizers import Tokenizer
+
+from ..data.reading import read_json
+from ..decoding.belief import Decoding
+from ..errors import TrackerError
+from ..modeling.config import EncoderShape, ModelConfig
+from ..modeling.model import StateModel
+from ..modeling.schema import Schema
+from ..ontology.slots import Ontology
+from ..runtime.inputs import Featurizer
+from ..support.files import write_json
+from ..support.settings import require_choice
+from ..version import __version__
+from .weights import STORAGES, digest, pack, unpack
+
+FORMAT_VERSION = 1
+MODEL_TYPE = "convlab-topk-dst"
+CONFIG, WEIGHTS, TOKENIZER = "config.json", "model.safetensors", "tokenizer.json"
+ONTOLOGY, RECORD, CARD = "ontology.json", "record.json", "README.md"
+REQUIRED_FILES = (CONFIG, WEIGHTS, TOKENIZER, ONTOLOGY)
+
+
+class Stored(NamedTuple):
+    weights: dict[str, torch.Tensor]
+    digest: str
+    """Of the weights."""
+    fingerprint: str
+    """A digest of everything that decides the predictions."""
+    record: dict[str, Any]
+    """The training run and the results, without any that belong to other weights."""
+
+
+@dataclass
+class Checkpoint:
+    model: StateModel
+    tokenizer_json: str
+    """Kept as text, so that it is written back in a form that old versions of tokenizers still read."""
+    ontology: Ontology
+    featurizer: Featurizer
+    decoding: Decoding = field(default_factory=Decoding)
+    storage: str = "int8"
+    training: dict[str, Any] = field(default_factory=dict)
+    """How the weights were trained, with their digest under ``weights``."""
+    results: list[dict[str, Any]] = field(default_factory=list)
+    """Scores, each with the ``fingerprint`` of the tracker that earned it."""
+
+    @classmethod
+    def create(cls, config: ModelConfig, shape: EncoderShape, tokenizer_json: str, ontology: Ontology) -> Checkpoint:
+        """A checkpoint with random weights."""
+        model = StateModel(config, shape, Schema(ontology, pointer=config.windowed))
+        return cls(model, tokenizer_json, ontology, Featurizer(Tokenizer.from_str(tokenizer_json), shape, ontology))
+
+    def set_weights(self, weights: dict[str, torch.Tensor]) -> None:
+        self.model.load_state_dict(weights)
+        if self.model.config.windowed:
+            self.model.embed_labels([self.featurizer.tokens(text) for text in self.model.schema.texts])
+
+    def packed(self) -> dict[str, torch.Tensor]:
+        return pack(self.model.state_dict(), self.storage)
+
+    def stored(self) -> Stored:
+        weights = self.packed()
+        own, settings = digest(weights), [asdict(self.model.config), asdict(self.decoding), self.ontology.to_json()]
+        text = json.dumps([own, settings, json.loads(self.tokenizer_json)], sort_keys=True)
+        fingerprint = hashlib.sha256(text.encode()).hexdigest()
+        record = {
+            "training": self.training if self.training.get("weights") == own else {},
+            "results": [result for result in self.results if result.get("fingerprint") == fingerprint],
+        }
+        return Stored(weights, own, fingerprint, record)
+
+    def write(self, folder: Path) -> Stored:
+        """Write everything but the card into a new folder."""
+        stored = self.stored()
+        folder.mkdir()
+        config = {
+            "model_type": MODEL_TYPE,
+            "format_version": FORMAT_VERSION,
+            "package_version": __version__,
+            "storage": self.storage,
+            "model": asdict(self.model.config),
+            "encoder": asdict(self.model.shape),
+            "decoding": asdict(self.decoding),
+        }
+        write_json(folder / CONFIG, config)
+        write_json(folder / ONTOLOGY, self.ontology.to_json(), indent=None)
+        write_json(folder / RECORD, stored.record)
+        (folder / TOKENIZER).write_bytes(self.tokenizer_json.encode())
+        (folder / WEIGHTS).write_bytes(save(stored.weights, {"format": "pt"}))
+        return stored
+
+    @classmethod
+    def read(cls, folder: Path, name: object) -> Checkpoint:
+        """``name`` is what the user called the checkpoint."""
+        raw = read_config(folder, name)
+        for file in REQUIRED_FILES:
+            if not (folder / file).is_file():
+                raise TrackerError(f"the checkpoint {name} has no {file}; copy or download it again")
+        with _damage(name, CONFIG):
+            config, shape = ModelConfig(**raw["model"]), EncoderShape(**raw["encoder"])
+            decoding, storage = Decoding(**raw["decoding"]), raw["storage"]
+            require_choice("storage", storage, STORAGES)
+        with _damage(name, ONTOLOGY):
+            ontology = Ontology.from_json(read_json(folder / ONTOLOGY))
+        with _damage(name, WEIGHTS):
+            weights = unpack(load_file(str(folder / WEIGHTS)))
+        with _damage(name, f"{TOKENIZER} or {ONTOLOGY}"), torch.random.fork_rng(devices=[]):
+            checkpoint = cls.create(config, shape, json.dumps(read_json(folder / TOKENIZER)), ontology)
+
+        expected = {key: weight.shape for key, weight in checkpoint.model.state_dict().items()}
+        found = {key: weight.shape for key, weight in weights.items()}
+        wrong = sorted(key for key in {*expected, *found} if expected.get(key) != found.get(key))
+        if wrong:
+            raise TrackerError(
+                f"the weights of {name} do not match its {CONFIG} and {ONTOLOGY} (first at {wrong[0]}); "
+                "all of a checkpoint's files must come from the same save"
+            )
+        with _damage(name, ONTOLOGY):
+            checkpoint.set_weights(weights)
+        checkpoint.decoding, checkpoint.storage = decoding, storage
+        if (folder / RECORD).is_file():
+            with _damage(name, RECORD):
+                record = read_json(folder / RECORD)
+                checkpoint.training, checkpoint.results = dict(record["training"]), list(map(dict, record["results"]))
+        return checkpoint
+
+
+def read_config(folder: Path, name: object) -> dict[str, Any]:
+    """The config of one of our checkpoints, in a format that this release opens."""
+    raw = read_json(folder / CONFIG) if (folder / CONFIG).is_file() else None
+    if not isinstance(raw, dict) or raw.get("model_type") != MODEL_TYPE:
+        raise TrackerError(
+            f"{name} is not a {MODEL_TYPE} checkpoint: it has no {CONFIG} of that model type. "
+            f"Name `topk`, `ddsa`, or what `{MODEL_TYPE} train` or `save_pretrained` wrote"
+        )
+    version = raw.get("format_version")
+    if not isinstance(version, int) or version < 1:
+        raise TrackerError(f"the {CONFIG} of {name} has no valid format_version")
+    if version > FORMAT_VERSION:
+        raise TrackerError(
+            f"{name} has the newer checkpoint format {version}, and this release opens formats up to "
+            f"{FORMAT_VERSION}; upgrade {MODEL_TYPE}"
+        )
+    return raw
+
+
+@contextmanager
+def _damage(name: object, file: str) -> Iterator[None]:
+    try:
+        yield
+    except TrackerError:
+        raise
+    except Exception as error:  # tokenizers and safetensors raise nothing narrower
+        raise TrackerError(
+            f"the {file} of {name} is truncated or damaged ({type(error).__name__}: {error}); copy or download it again"
+        ) from None

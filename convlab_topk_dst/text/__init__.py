@@ -1,0 +1,1 @@
+"""The normalisers, which reduce text to words. A checkpoint names the version that it was trained with."""

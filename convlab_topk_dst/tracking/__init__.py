@@ -1,0 +1,1 @@
+"""Dialogues in, states out."""
