@@ -107,7 +107,7 @@ def test_a_failed_save_leaves_the_old_checkpoint(folder, monkeypatch):
     def full_disk(*_):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr("convlab_topk_dst.checkpoint.save", full_disk)
+    monkeypatch.setattr("convlab_topk_dst.storage.checkpoint.save", full_disk)
     with pytest.raises(TrackerError, match="No space left"):
         tracker.save_pretrained(folder)
     assert {path.name: path.read_bytes() for path in folder.iterdir()} == before
