@@ -1,12 +1,14 @@
-"""The same dialogues, as people type them."""
+"""The same dialogues, as people type or say them."""
 
 from __future__ import annotations
 
+import random
 import re
 from dataclasses import replace
 from typing import Callable
 
 from ..data.dialogues import Exchange
+from ..text.speech import as_recognised
 from .scoring import Evaluation
 
 _TIME = re.compile(r"\b([01]?\d|2[0-3]):([0-5]\d)\b(?! ?[ap]\.?m\b)", re.IGNORECASE)
@@ -31,6 +33,7 @@ STYLES: dict[str, Callable[[str], str]] = {
     "times as 19.30": lambda text: _TIME.sub(r"\1.\2", text),
     "number words": lambda text: _NUMBER.sub(lambda match: _WORDS[int(match[1])], text),
     "curly quotes and emoji": _from_a_phone,
+    "speech recogniser": lambda text: as_recognised(text, random.Random(text.encode(errors="replace"))),
 }
 
 

@@ -1,0 +1,76 @@
+"""One utterance, through each rule in turn."""
+
+from __future__ import annotations
+
+import datetime
+import re
+from typing import Iterator
+
+from ..types import Form, Mention, Utterance, Word
+from .clock import read_times
+from .days import SHORT_DAYS, WEEKDAYS, full_days, read_dates
+from .line import Line, Reading, vocabulary
+from .numbers import in_digits
+from .party import party_sizes
+from .stays import stay_lengths
+from .tokens import split, without_stray_punctuation
+
+_FILLERS = vocabulary("um umm ummm uh uhh uhm er erm")
+_NUMBER = re.compile(r"-?\d{1,4}(?:\.\d+)?")
+_WORDS_WITH_READINGS = {
+    "one": ("1", Form.EXACT),
+    **{day: (day, Form.EXACT) for day in WEEKDAYS},
+    **{short: (day, Form.PART) for short, day in SHORT_DAYS.items()},
+}
+
+
+def read(text: str, today: datetime.date | None = None) -> Utterance:
+    """The words of a text, and each number, time and weekday that they may mean.
+
+    A sure time becomes one word: ``HH:MM``, or ``H:MM`` where the half of the day is open. Given ``today``, a date
+    or a word such as "tomorrow" becomes its weekday.
+    """
+    line = Line(in_digits(without_stray_punctuation(_without_fillers(split(text), text))))
+    line, tied = read_times(full_days(line), text)
+    if today is not None:
+        line, dates = read_dates(line, today)
+        tied += dates
+    readings = {(own.first, own.last, own.key): own for own in _single_words(line)}
+    readings.update(((own.first, own.last, own.key), own) for own in _placed(tied, line))
+    for own in (*party_sizes(line, text), *stay_lengths(line)):
+        readings.setdefault((own.first, own.last, own.key), own)
+    return Utterance(line.words, sorted(readings.values()))
+
+
+def _without_fillers(words: list[Word], text: str) -> list[Word]:
+    """ "Uh-huh", "uh-uh" and the "ER" are no fillers."""
+    if _FILLERS.isdisjoint([word[0] for word in words]):
+        return words
+    cased = not text.isupper()
+    return [
+        word
+        for word in words
+        if word.text not in _FILLERS
+        or (cased and text[word.start : word.end] == "ER")
+        or text[word.start : word.end + 4].lower().startswith(("uh huh", "uh-"))
+        or text[max(word.start - 3, 0) : word.end].lower() == "uh-uh"
+    ]
+
+
+def _single_words(line: Line) -> Iterator[Mention]:
+    for at, text in enumerate(line.texts):
+        if text in _WORDS_WITH_READINGS:
+            yield Mention(at, at, *_WORDS_WITH_READINGS[text])
+        elif text < ":" and _NUMBER.fullmatch(text):
+            yield Mention(at, at, str(int(text)) if len(text) == 2 and text[0] == "0" else text, Form.EXACT)
+
+
+def _placed(readings: list[Reading], line: Line) -> Iterator[Mention]:
+    """Those whose words are still there, by position."""
+    if readings:
+        positions = {word: at for at, word in enumerate(line.words)}
+        ends = {word.end: at for at, word in reversed(list(enumerate(line.words)))}
+        for first, last, key, form in readings:
+            end = positions.get(last, ends.get(last.end))
+            if first in positions and end is not None:
+                yield Mention(positions[first], end, key, form)
