@@ -1,0 +1,5 @@
+"""Dialogues with exact labels, composed from the phrasings in ``../language``."""
+
+from .dialogues import compose
+
+__all__ = ["compose"]
