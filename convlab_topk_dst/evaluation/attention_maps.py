@@ -71,7 +71,7 @@ class AttentionMaps:
     ) -> Iterator[tuple[list[str], dict[str, np.ndarray], list[np.ndarray]]]:
         """For each turn: each token's word, the reader's weights by name and token, and each layer's by slot."""
         checkpoint = self._tracker.checkpoint
-        if checkpoint.model.config.windowed:
+        if not checkpoint.model.reads_state:
             inputs = [turns[: np.searchsorted(np.cumsum([len(turn.tokens) for turn in turns]), _MOST_TOKENS)]]
         else:
             inputs = [[checkpoint.featurizer.with_history(turns[: at + 1], keys[at])] for at in range(len(turns))]

@@ -8,7 +8,8 @@ import numpy as np
 
 from ..data.corpus import Corpus
 from ..data.dialogues import Act, Dialogue, State
-from ..decoding.belief import Decoding, calibrated, likely_acts
+from ..decoding.belief import calibrated, likely_acts
+from ..decoding.settings import Decoding
 from ..runtime.hardware import describe
 from ..tracking.tracker import Prediction, Tracker
 from .metrics import Comparison, calibration_error, precision_recall_f1
@@ -28,13 +29,12 @@ class Evaluation:
         self.comparison = Comparison(self.gold, self.predicted)
 
     def decoded(self, decoding: Decoding) -> Evaluation:
-        """Give the tracker another decoding, and score again. Only the papers' input needs the network again."""
-        checkpoint = self.tracker.checkpoint
-        checkpoint.decoding = decoding
-        if not checkpoint.model.config.windowed:
-            return Evaluation(self.tracker, self.dialogues)
-        found = [self.tracker.follow(turn.reading for turn in turns) for turns in self.by_dialogue]
-        return Evaluation(self.tracker, self.dialogues, found)
+        """The scores of a tracker with another decoding. Only the papers' input needs the network again."""
+        tracker = self.tracker.decoded(decoding)
+        if tracker.checkpoint.model.reads_state:
+            return Evaluation(tracker, self.dialogues)
+        found = [tracker.decoder.follow(turn.reading for turn in turns) for turns in self.by_dialogue]
+        return Evaluation(tracker, self.dialogues, found)
 
     def summary(self) -> dict[str, Any]:
         counts = {"dialogues": len(self.dialogues), "turns": len(self.gold)}

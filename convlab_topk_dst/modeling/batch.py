@@ -29,6 +29,8 @@ class Batch(NamedTuple):
     """[B, M]"""
     mention_slots: Tensor
     """[B, M, S]: whether the slot can take the mentioned value."""
+    edges: Tensor
+    """[B, L, 2]: whether the token is the first of a word, and whether it is the last."""
 
     def to(self, device: torch.device) -> Batch:
         return self if device == self.tokens.device else Batch(*(tensor.to(device) for tensor in self))

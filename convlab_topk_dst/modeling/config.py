@@ -44,10 +44,6 @@ class ModelConfig:
             raise TrackerError(f"domain_heads ({self.domain_heads}) must divide inner_width ({self.inner_width})")
 
     @property
-    def windowed(self) -> bool:
-        return self.context == "window"
-
-    @property
     def architecture(self) -> str:
         """The name of this choice of reader and self-attention."""
         reader = {"slot": "slot attention", "disentangled": "DDSA", "plain": "plain domain and slot attention"}

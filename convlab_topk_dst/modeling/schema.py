@@ -2,29 +2,40 @@
 
 from __future__ import annotations
 
+from typing import Collection, NamedTuple, Sequence
+
 import torch
+from torch import Tensor
 
 from ..ontology.slots import DONTCARE, EMPTY, Ontology
 
 
-class Schema:
-    """With ``pointer``, times are found in the text alone, so they are no fixed candidates."""
+class Scope(NamedTuple):
+    """Some of a schema's domains, as positions in its lists."""
 
-    def __init__(self, ontology: Ontology, *, pointer: bool) -> None:
+    domains: Tensor
+    bare_slots: Tensor
+    slots: Tensor
+    values: Tensor
+
+
+class Schema:
+    def __init__(self, ontology: Ontology, fixed: Sequence[Collection[str]]) -> None:
+        """``fixed`` has each slot's candidates: the keys that it can take without the text spelling them."""
         slots = ontology.slots
         self.domains, self.bare_slots, self.slots = ontology.domains, ontology.slot_names, list(ontology.index)
         self.domain_of = torch.tensor([self.domains.index(slot.domain) for slot in slots])
         self.bare_slot_of = torch.tensor([self.bare_slots.index(slot.name) for slot in slots])
         self.pairs = [f"{domain}/{name}" for domain in self.domains for name in self.bare_slots]
         self.sources = torch.tensor([[label in slot.sources for label in self.slots] for slot in slots])
+        self.open = torch.tensor([slot.open for slot in slots])
 
-        fixed = [slot.values.keys() & {DONTCARE} if pointer and slot.kind == "time" else slot.values for slot in slots]
         texts = {EMPTY: "none", DONTCARE: "dont care"}
         for slot, keys in zip(slots, fixed):
             for key in keys:
                 texts.setdefault(key, slot.values[key])
         self.values = list(texts)
-        """The keys of all slots' fixed candidates, the empty one first."""
+        """The keys of all slots' candidates, the empty one first."""
         self.value_index = {key: position for position, key in enumerate(self.values)}
         self.candidates = torch.zeros(len(slots), len(self.values), dtype=torch.bool)
         for position, keys in enumerate(fixed):
@@ -32,9 +43,16 @@ class Schema:
 
         self.texts = [*self.domains, *self.bare_slots, *(f"{s.domain} {s.name}" for s in slots), *texts.values()]
         """The domains, bare slots, slots and values, in the order of the model's label vectors."""
+        self.descriptions = [slot.description or f"{slot.domain} {slot.name}" for slot in slots]
         self.sizes = [len(self.domains), len(self.bare_slots), len(slots), len(self.values)]
         self.names = [f"{kind}:{name}" for kind in ("domains", "bare_slots", "slots") for name in getattr(self, kind)]
 
         parts = [{f"intent:{i}", f"domain:{d}", f"slot:{s}", f"act:{i}/{d}/{s}"} for i, d, s in ontology.acts]
         self.parts = sorted(set().union(*parts))
         self.act_parts = torch.tensor([[part in own for own in parts] for part in self.parts], dtype=torch.float)
+
+    def scope(self, domains: Collection[str]) -> Scope:
+        chosen = torch.tensor([domain in domains for domain in self.domains])
+        slots = chosen[self.domain_of].nonzero()[:, 0]
+        values = self.candidates[slots].any(0).nonzero()[:, 0]
+        return Scope(chosen.nonzero()[:, 0], self.bare_slot_of[slots].unique(), slots, values)

@@ -2,36 +2,16 @@
 
 from __future__ import annotations
 
-from enum import IntEnum
 from functools import lru_cache
-from typing import Container, Iterator, NamedTuple, Sequence
+from typing import Container, Iterable, Iterator, Sequence
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from ..text.v1 import BEFORE_TIME, PUNCTUATION, TIME, stem
+from ..text.types import PUNCTUATION, Form, Mention
 from .slots import DONTCARE, Ontology
 
 _ENDINGS = ("ly", "al", "ally", "ern", "side", "ing", "er", "est", "e")
-
-
-class Form(IntEnum):
-    """How a span spells its value. The model learns how far to trust each."""
-
-    EXACT = 0
-    PART = 1
-    NESTED = 2
-    """Inside a longer mention, as "cambridge" is in "the cambridge belfry"."""
-    BARE_HOUR = 3
-    AFTERNOON = 4
-    """The later reading of a time that does not say which half of the day it means."""
-
-
-class Mention(NamedTuple):
-    first: int
-    last: int
-    key: str
-    form: int
 
 
 class Phrases:
@@ -63,43 +43,65 @@ class MentionFinder:
     def __init__(self, ontology: Ontology, known_words: Container[str]) -> None:
         self._ontology = ontology
         self._known_words = known_words
+        self._stem, self._marks_typos = ontology.text.stem, ontology.normaliser > 1
         self._vocabulary = set(ontology.vocabulary)
         self._spoken: dict[str, list[int]] = {}
         for position, slot in enumerate(ontology.slots):
             for key in slot.values.keys() - {DONTCARE, *slot.unspoken}:
                 self._spoken.setdefault(key, []).append(position)
-        self._open = [(position, slot) for position, slot in enumerate(ontology.slots) if slot.kind != "text"]
+        self._counted = [(position, slot) for position, slot in enumerate(ontology.slots) if slot.kind != "text"]
         self._phrases = Phrases([*self._spoken, *ontology.synonyms, *ontology.aliases])
         self.slots_of = lru_cache(maxsize=16384)(self._slots_of)
+        self.link = lru_cache(maxsize=16384)(self._link)
         self._roots = lru_cache(maxsize=65536)(self._find_roots)
         self._correct = lru_cache(maxsize=65536)(self._corrected_stem)
 
-    def find(self, words: Sequence[str]) -> list[Mention]:
+    def find(self, words: Sequence[str], readings: Iterable[Mention] = ()) -> list[Mention]:
+        """``readings`` are the normaliser's. Those that no slot can take are left out."""
         stems = [self._correct(word) for word in words]
-        found = set(self._numbers_and_times(words, stems))
+        spelled = set()
         for first, last, phrase in self._phrases.find(stems):
             if phrase.isdecimal() and last > first:
                 continue
-            found.add(Mention(first, last, self._ontology.synonyms.get(phrase, phrase), Form.EXACT))
-            found.update(Mention(first, last, key, Form.PART) for key in self._ontology.aliases.get(phrase, ()))
-        found.update(Mention(at, at, key, Form.PART) for at, word in enumerate(stems) for key in self._roots(word))
-        candidates = sorted(mention for mention in found if self.slots_of(mention.key))
+            mended = self._marks_typos and any(stems[at] != self._stem(words[at]) for at in range(first, last + 1))
+            form = Form.TYPO if mended else Form.EXACT
+            spelled.add(Mention(first, last, self._ontology.synonyms.get(phrase, phrase), form))
+            spelled.update(Mention(first, last, key, Form.PART) for key in self._ontology.aliases.get(phrase, ()))
+        spelled.update(Mention(at, at, key, Form.PART) for at, word in enumerate(stems) for key in self._roots(word))
+        covers = {mention[:2] for mention in spelled if self.slots_of(mention.key)}
         mentions = []
-        for mention in candidates:
-            nested = any(
-                other.first <= mention.first and mention.last <= other.last and other[:2] != mention[:2]
-                for other in candidates
-            )
-            if not nested:
+        for mention in sorted(mention for mention in spelled.union(readings) if self.slots_of(mention.key)):
+            if not any(a <= mention.first and mention.last <= b and (a, b) != mention[:2] for a, b in covers):
                 mentions.append(mention)
             elif mention.form == Form.EXACT:
                 mentions.append(mention._replace(form=Form.NESTED))
         return mentions
 
+    def _link(self, position: int, text: str) -> str:
+        """The key for a span: a listed value's where the span is a spelling of it, else the text itself.
+
+        Only a database's entries are trusted with typing mistakes and with being said in part. Between people's
+        names or codes, one letter makes another thing.
+        """
+        ontology, slot = self._ontology, self._ontology.slots[position]
+        key = ontology.key(text.replace("|", " "))
+        if slot.knows(key):
+            return key
+        words = [word.text for word in ontology.text.read(text).words if word.text not in PUNCTUATION]
+        words = words[words[:1] == ["the"] :]
+        for said in (words, words[:-1]) if words[-1:] == [slot.domain] else (words,):
+            phrase = "".join(map(self._correct, said))
+            if ontology.synonyms.get(phrase, phrase) in slot.database:
+                return ontology.synonyms.get(phrase, phrase)
+            owners = [owner for owner in ontology.aliases.get(phrase, ()) if owner in slot.database]
+            if len(owners) == 1:
+                return owners[0]
+        return " ".join(text.lower().split())
+
     def _slots_of(self, key: str) -> list[int]:
         """The positions of the slots for which a mention of this value counts."""
-        open_slots = (position for position, slot in self._open if key not in slot.values and slot.accepts(key))
-        return [*self._spoken.get(key, ()), *open_slots]
+        unlisted = (position for position, slot in self._counted if key not in slot.values and slot.accepts(key))
+        return [*self._spoken.get(key, ()), *unlisted]
 
     def _find_roots(self, word: str) -> list[str]:
         """The values that a word is made from, as "southern" is from "south"."""
@@ -107,7 +109,7 @@ class MentionFinder:
         return [key for root in roots if len(root) > 3 for key in (root, f"{root}e") if key in self._spoken]
 
     def _corrected_stem(self, word: str) -> str:
-        stemmed = stem(word)
+        stemmed = self._stem(word)
         known = stemmed in self._vocabulary or word in self._known_words or stemmed in self._known_words
         if known or len(word) < 5 or not word.isalpha():
             return stemmed
@@ -115,19 +117,3 @@ class MentionFinder:
             stemmed, self._ontology.vocabulary, scorer=OSA.distance, score_cutoff=1 if len(word) < 8 else 2
         )
         return nearest[0] if nearest else stemmed
-
-    @staticmethod
-    def _numbers_and_times(words: Sequence[str], stems: Sequence[str]) -> Iterator[Mention]:
-        for at, (word, stemmed) in enumerate(zip(words, stems)):
-            time = TIME.fullmatch(word)
-            if time:
-                yield Mention(at, at, stemmed, Form.EXACT)
-                if len(time[1]) == 1:
-                    yield Mention(at, at, f"{int(time[1]) + 12}:{time[2]}", Form.AFTERNOON)
-            elif stemmed.isdecimal() and len(stemmed) <= 3:
-                yield Mention(at, at, stemmed, Form.EXACT)
-                hour = int(stemmed)
-                if at and words[at - 1] in BEFORE_TIME and 1 <= hour <= 24:
-                    yield Mention(at, at, f"{hour:02d}:00", Form.BARE_HOUR)
-                    if hour < 10:
-                        yield Mention(at, at, f"{hour + 12}:00", Form.AFTERNOON)

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import asdict, dataclass, field
-from functools import cached_property
-from typing import Any, Dict, Sequence, Tuple
+from functools import cached_property, lru_cache
+from typing import Any, Dict, Iterable, Sequence, Tuple
 
 from ..errors import TrackerError
-from ..text.v1 import TIME, long_stems, stems, value_key
+from ..text import Normaliser, normaliser
+from ..text.types import TIME
 
 State = Dict[str, Dict[str, str]]
 """``state[domain][slot]`` is a value, or ``""``."""
@@ -17,6 +18,7 @@ Act = Tuple[str, str, str]
 
 EMPTY, DONTCARE = "", "dontcare"
 _DONTCARE_KEYS = (DONTCARE, "donotcare")
+_normaliser = lru_cache(maxsize=None)(normaliser)
 
 
 @dataclass
@@ -35,12 +37,23 @@ class Slot:
     """Values that are not looked for in text, because the words hardly ever mean them."""
     sources: list[str] = field(default_factory=list)
     """The slots whose value this one can take over, as in "the same day"."""
+    open: bool = False
+    """It also takes any span of the dialogue. The key of such a value is its text in lower case."""
+    description: str = ""
 
     @property
     def label(self) -> str:
         return f"{self.domain}/{self.name}"
 
+    def knows(self, key: str) -> bool:
+        return key in self.values
+
+    def takes(self, key: str) -> bool:
+        """Whether it can hold the value, listed or not."""
+        return self.accepts(key) or (self.open and key != EMPTY)
+
     def accepts(self, key: str) -> bool:
+        """Whether the key is that of a listed value, or of a time or number in a slot for those."""
         if key in self.values:
             return True
         return bool(TIME.fullmatch(key)) if self.kind == "time" else self.kind == "number" and key.isdecimal()
@@ -63,6 +76,12 @@ class Ontology:
     """The words of the values, towards which typing mistakes are corrected."""
     venues: dict[str, dict[str, dict[str, str]]] = field(default_factory=dict)
     """The databases' rows: by a ``name`` slot's label and each name's key, the keys of the domain's other slots."""
+    normaliser: int = 1
+    """The version of the text rules that the keys follow."""
+
+    @property
+    def text(self) -> Normaliser:
+        return _normaliser(self.normaliser)
 
     @cached_property
     def index(self) -> dict[str, int]:
@@ -77,13 +96,27 @@ class Ontology:
     def slot_names(self) -> list[str]:
         return list(dict.fromkeys(slot.name for slot in self.slots))
 
-    def key(self, value: str) -> str:
-        """The key of a label. Of ``a|b``, the first alternative counts."""
-        key = label_key(value)
+    def key(self, value: str, slot: Slot | None = None) -> str:
+        """The key of a label. Of ``a|b``, the first alternative counts. Only a slot for times gets time rules."""
+        time = value and slot and slot.kind == "time" and self.text.time_key(value.split("|")[0])
+        key = time or label_key(value, self.text)
         return self.synonyms.get(key, key)
 
     def keys(self, state: State) -> list[str]:
-        return [self.key(state.get(slot.domain, {}).get(slot.name) or EMPTY) for slot in self.slots]
+        return [self.key(state.get(slot.domain, {}).get(slot.name) or EMPTY, slot) for slot in self.slots]
+
+    def scope(self, domains: Iterable[str] | None) -> tuple[str, ...] | None:
+        """The domains in play, checked and in the ontology's order. ``None`` stands for all."""
+        if domains is None:
+            return None
+        named = list(domains) if isinstance(domains, Iterable) and not isinstance(domains, str) else [domains]
+        known = self.domains
+        for domain in named:
+            if domain not in known:
+                raise TrackerError(f"there is no domain {domain!r}; the domains are {', '.join(known)}")
+        if not named:
+            raise TrackerError("domains is empty; name at least one, or leave it out to track all")
+        return tuple(domain for domain in known if domain in named)
 
     def state(self, keys: Sequence[str], database: bool = False) -> State:
         """The state that holds these values, one for each slot, in the ontology's order."""
@@ -101,17 +134,19 @@ class Ontology:
         if label not in self.index:
             raise TrackerError(f"there is no slot {label}; the slots are {', '.join(self.index)}")
         for value in values:
-            if not isinstance(value, str) or not stems(value) or "|" in value:
+            if not isinstance(value, str) or not self.text.stems(value) or "|" in value:
                 raise TrackerError(f"cannot add {value!r} to {label}: a value is text with a word in it and no '|'")
         target = self.slots[self.index[label]]
         followers = [s for s in self.slots if label in s.sources and target.database.keys() <= s.database.keys()]
-        added = {value_key(value): value.strip() for value in values}
+        added = {self.text.value_key(value): value.strip() for value in values}
         for slot in [target, *(followers if target.database else ())]:
             slot.values = {DONTCARE: DONTCARE, **slot.values, **added}
             slot.database.update(added)
             slot.unspoken = [key for key in slot.unspoken if key not in added]
         self.synonyms = {key: meant for key, meant in self.synonyms.items() if key not in added}
-        self.vocabulary = sorted({*self.vocabulary, *(word for value in values for word in long_stems(value))})
+        self.vocabulary = sorted(
+            {*self.vocabulary, *(word for value in values for word in self.text.long_stems(value))}
+        )
 
     def require_slots(self, state: State, name: str) -> None:
         """Refuse data whose slots are not the checkpoint's."""
@@ -136,6 +171,6 @@ class Ontology:
         return cls(**{**raw, "slots": slots, "acts": [tuple(act) for act in raw["acts"]]})
 
 
-def label_key(value: str) -> str:
-    key = value_key(value.split("|")[0])
+def label_key(value: str, text: Normaliser) -> str:
+    key = text.value_key(value.split("|")[0])
     return DONTCARE if key in _DONTCARE_KEYS else key

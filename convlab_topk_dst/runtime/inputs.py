@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import copy
+from datetime import date
 from functools import lru_cache
 from itertools import accumulate
-from typing import NamedTuple, Sequence
+from typing import Mapping, NamedTuple, Sequence
 
 import numpy as np
 import torch
@@ -13,9 +15,9 @@ from tokenizers import Tokenizer
 from ..data.dialogues import Exchange
 from ..modeling.batch import Batch
 from ..modeling.config import EncoderShape
-from ..ontology.mentions import Form, Mention, MentionFinder
+from ..ontology.mentions import MentionFinder
 from ..ontology.slots import Ontology
-from ..text.v1 import words
+from ..text.types import PUNCTUATION, Form, Mention, Word
 
 MAX_UTTERANCE_TOKENS = 200
 """Of a longer utterance the model reads the start and the end."""
@@ -31,7 +33,15 @@ class Turn(NamedTuple):
     mentions: list[Mention]
     """With their spans in tokens."""
     silent: bool = False
-    """The user said no word, so the exchange changes nothing."""
+    """The user said no word."""
+    text: Exchange = Exchange("", "")
+    firsts: Mapping[int, Word] = {}
+    """Each word but punctuation, by its first token. A span runs from one of these to one of ``lasts``."""
+    lasts: Mapping[int, Word] = {}
+
+    def typed(self, first: int, last: int) -> str:
+        """A span of tokens, as it was typed."""
+        return self.text[first >= self.user_start][self.firsts[first].start : self.lasts[last].end]
 
     def said(self) -> frozenset[str]:
         """The keys of the values that the user mentions, other than inside a longer name."""
@@ -42,22 +52,38 @@ class Turn(NamedTuple):
         return frozenset(m.key for m in self.mentions if m.first >= start and m.form != Form.NESTED)
 
 
+class _Utterance(NamedTuple):
+    tokens: list[int]
+    mentions: list[Mention]
+    firsts: dict[int, Word]
+    lasts: dict[int, Word]
+
+
 class Featurizer:
+    today: date | None = None
+
     def __init__(self, tokenizer: Tokenizer, shape: EncoderShape, ontology: Ontology) -> None:
         self._tokenizer, self._shape, self._ontology = tokenizer, shape, ontology
-        self._finder = MentionFinder(ontology, tokenizer.get_vocab())
+        self.finder = MentionFinder(ontology, tokenizer.get_vocab())
         self._pieces = lru_cache(maxsize=65536)(self._split_word)
         self._limit = min(MAX_UTTERANCE_TOKENS, shape.positions // 2 - 1)
 
+    def on(self, today: date | None) -> Featurizer:
+        """One that reads "tomorrow" and dates from that day."""
+        dated = copy.copy(self)
+        dated.today = today
+        return dated
+
     def tokens(self, text: str) -> list[int]:
         """The tokens of a name or a value."""
-        return self._utterance(text, 0, find=False)[0] or [self._shape.unknown]
+        return self._read(text, 0, find=False).tokens or [self._shape.unknown]
 
     def turn(self, exchange: Exchange, find: bool = True) -> Turn:
-        system, system_mentions = self._utterance(exchange.system, 1, find)
-        user, user_mentions = self._utterance(exchange.user, len(system) + 2, find)
-        tokens = [self._shape.cls, *system, self._shape.sep, *user]
-        return Turn(tokens, len(system) + 1, system_mentions + user_mentions, not user)
+        system = self._read(exchange.system, 1, find)
+        user = self._read(exchange.user, len(system.tokens) + 2, find)
+        tokens = [self._shape.cls, *system.tokens, self._shape.sep, *user.tokens]
+        edges = {**system.firsts, **user.firsts}, {**system.lasts, **user.lasts}
+        return Turn(tokens, len(system.tokens) + 1, system.mentions + user.mentions, not user.tokens, exchange, *edges)
 
     def with_history(self, turns: Sequence[Turn], previous: Sequence[str]) -> Turn:
         """The papers' input for the last of ``turns``: ``[CLS] history state [SEP] turn [SEP]``, oldest cut first."""
@@ -80,38 +106,53 @@ class Featurizer:
         token_turns, mention_turns = np.full((count, length), -1, np.int64), np.full((count, most), -1, np.int64)
         spans, forms = np.zeros((count, most, 2), np.int64), np.zeros((count, most), np.int64)
         tags, mention_slots = np.zeros((count, length, slots), bool), np.zeros((count, most, slots), bool)
+        edges = np.zeros((count, length, 2), bool)
         for row, turns in enumerate(dialogues):
             start = place = 0
             for number, turn in enumerate(turns, first_turn):
                 end = start + len(turn.tokens)
                 tokens[row, start:end], positions[row, start:end] = turn.tokens, np.arange(end - start)
                 token_turns[row, start:end], segments[row, start + turn.user_start : end] = number, 1
+                edges[row, start:end, 0][list(turn.firsts)] = edges[row, start:end, 1][list(turn.lasts)] = True
                 for first, last, key, form in turn.mentions:
                     spans[row, place] = start + first, start + last
                     mention_turns[row, place], forms[row, place] = number, form
-                    mention_slots[row, place, self._finder.slots_of(key)] = True
+                    mention_slots[row, place, self.finder.slots_of(key)] = True
                     if form != Form.NESTED:
                         tags[row, start + first : start + last + 1] |= mention_slots[row, place]
                     place += 1
                 start = end
         numbers = np.arange(first_turn, first_turn + max(map(len, dialogues)), dtype=np.int64)
         arrays = tokens, positions, segments, token_turns, numbers, tags, spans, mention_turns, forms, mention_slots
-        return Batch(*map(torch.from_numpy, arrays))
+        return Batch(*map(torch.from_numpy, (*arrays, edges)))
 
-    def _utterance(self, text: str, offset: int, find: bool) -> tuple[list[int], list[Mention]]:
-        found = words(text)
-        ends = list(accumulate(len(self._pieces(word)) for word in found))
-        if ends and ends[-1] > self._limit:
-            half = self._limit // 2
-            starts = [0, *ends]
-            found = [word for word, start, end in zip(found, starts, ends) if end <= half or start >= ends[-1] - half]
-        pieces = [self._pieces(word) for word in found]
+    def _read(self, text: str, offset: int, find: bool) -> _Utterance:
+        words, readings = self._ontology.text.read(text, self.today)
+        kept = self._within_limit(words)
+        if len(kept) < len(words):
+            place = {old: new for new, old in enumerate(kept)}
+            whole = (m for m in readings if all(at in place for at in range(m.first, m.last + 1)))
+            readings = [m._replace(first=place[m.first], last=place[m.last]) for m in whole]
+            words = [words[at] for at in kept]
+        return self._utterance(words, self.finder.find([w.text for w in words], readings) if find else (), offset)
+
+    def _within_limit(self, words: Sequence[Word]) -> Sequence[int]:
+        ends = list(accumulate(len(self._pieces(word.text)) for word in words))
+        if not ends or ends[-1] <= self._limit:
+            return range(len(words))
+        half = self._limit // 2
+        return [at for at, (start, end) in enumerate(zip([0, *ends], ends)) if end <= half or start >= ends[-1] - half]
+
+    def _utterance(self, words: Sequence[Word], mentions: Sequence[Mention], offset: int) -> _Utterance:
+        pieces = [self._pieces(word.text) for word in words]
         starts = list(accumulate(map(len, pieces), initial=offset))
-        mentions = [
-            Mention(starts[first], starts[last + 1] - 1, key, form)
-            for first, last, key, form in (self._finder.find(found) if find else ())
-        ]
-        return [token for word in pieces for token in word], mentions
+        real = [at for at, word in enumerate(words) if word.text not in PUNCTUATION]
+        return _Utterance(
+            [token for word in pieces for token in word],
+            [Mention(starts[first], starts[last + 1] - 1, key, form) for first, last, key, form in mentions],
+            {starts[at]: words[at] for at in real},
+            {starts[at + 1] - 1: words[at] for at in real},
+        )
 
     def _split_word(self, word: str) -> list[int]:
         return self._tokenizer.encode(word, add_special_tokens=False).ids[:_MAX_WORD_TOKENS] or [self._shape.unknown]

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Dict, NamedTuple, Union
+from typing import Dict, NamedTuple
 
-KEEP = -1
-Events = Dict[int, Dict[Union[int, str], float]]
-"""By slot, the odds of what one exchange does to it: ``KEEP``, copy the slot at a position, or
-take the value with a key. A slot that is left out keeps its value."""
+from ..modeling.network import Event
+
+Events = Dict[int, Dict[Event, float]]
+"""By slot, the odds of what one exchange does to it. A slot that is left out keeps its value."""
 
 
 class Reading(NamedTuple):
@@ -19,3 +19,5 @@ class Reading(NamedTuple):
     """The keys of the values that the user mentions."""
     heard: frozenset[str] = frozenset()
     """Those that either speaker does."""
+    silent: bool = False
+    """The user said no word."""

@@ -14,19 +14,19 @@ from safetensors.torch import load_file, save
 from tokenizers import Tokenizer
 
 from ..data.reading import read_json
-from ..decoding.belief import Decoding
+from ..decoding.settings import Decoding
 from ..errors import TrackerError
+from ..modeling.assemblies import ASSEMBLIES, BY_CONTEXT
 from ..modeling.config import EncoderShape, ModelConfig
-from ..modeling.model import StateModel
-from ..modeling.schema import Schema
+from ..modeling.network import Network
 from ..ontology.slots import Ontology
 from ..runtime.inputs import Featurizer
 from ..support.files import write_json
 from ..support.settings import require_choice
 from ..version import __version__
+from .formats import FORMAT_VERSION, as_fingerprinted, upgraded
 from .weights import STORAGES, digest, pack, unpack
 
-FORMAT_VERSION = 1
 MODEL_TYPE = "convlab-topk-dst"
 CONFIG, WEIGHTS, TOKENIZER = "config.json", "model.safetensors", "tokenizer.json"
 ONTOLOGY, RECORD, CARD = "ontology.json", "record.json", "README.md"
@@ -45,7 +45,7 @@ class Stored(NamedTuple):
 
 @dataclass
 class Checkpoint:
-    model: StateModel
+    model: Network
     tokenizer_json: str
     """Kept as text, so that it is written back in a form that old versions of tokenizers still read."""
     ontology: Ontology
@@ -58,22 +58,24 @@ class Checkpoint:
     """Scores, each with the ``fingerprint`` of the tracker that earned it."""
 
     @classmethod
-    def create(cls, config: ModelConfig, shape: EncoderShape, tokenizer_json: str, ontology: Ontology) -> Checkpoint:
+    def create(
+        cls, config: ModelConfig, shape: EncoderShape, tokenizer_json: str, ontology: Ontology, assembly: str = ""
+    ) -> Checkpoint:
         """A checkpoint with random weights."""
-        model = StateModel(config, shape, Schema(ontology, pointer=config.windowed))
+        model = ASSEMBLIES[assembly or BY_CONTEXT[config.context]](config, shape, ontology)
         return cls(model, tokenizer_json, ontology, Featurizer(Tokenizer.from_str(tokenizer_json), shape, ontology))
 
     def set_weights(self, weights: dict[str, torch.Tensor]) -> None:
         self.model.load_state_dict(weights)
-        if self.model.config.windowed:
-            self.model.embed_labels([self.featurizer.tokens(text) for text in self.model.schema.texts])
+        self.model.embed_labels([self.featurizer.tokens(text) for text in self.model.label_texts()])
 
     def packed(self) -> dict[str, torch.Tensor]:
         return pack(self.model.state_dict(), self.storage)
 
     def stored(self) -> Stored:
         weights = self.packed()
-        own, settings = digest(weights), [asdict(self.model.config), asdict(self.decoding), self.ontology.to_json()]
+        own = digest(weights)
+        settings = [asdict(self.model.config), *as_fingerprinted(asdict(self.decoding), self.ontology.to_json())]
         text = json.dumps([own, settings, json.loads(self.tokenizer_json)], sort_keys=True)
         fingerprint = hashlib.sha256(text.encode()).hexdigest()
         record = {
@@ -90,6 +92,7 @@ class Checkpoint:
             "model_type": MODEL_TYPE,
             "format_version": FORMAT_VERSION,
             "package_version": __version__,
+            "assembly": self.model.assembly,
             "storage": self.storage,
             "model": asdict(self.model.config),
             "encoder": asdict(self.model.shape),
@@ -110,6 +113,8 @@ class Checkpoint:
             if not (folder / file).is_file():
                 raise TrackerError(f"the checkpoint {name} has no {file}; copy or download it again")
         with _damage(name, CONFIG):
+            raw = upgraded(raw)
+            require_choice("assembly", raw["assembly"], tuple(ASSEMBLIES))
             config, shape = ModelConfig(**raw["model"]), EncoderShape(**raw["encoder"])
             decoding, storage = Decoding(**raw["decoding"]), raw["storage"]
             require_choice("storage", storage, STORAGES)
@@ -118,7 +123,7 @@ class Checkpoint:
         with _damage(name, WEIGHTS):
             weights = unpack(load_file(str(folder / WEIGHTS)))
         with _damage(name, f"{TOKENIZER} or {ONTOLOGY}"), torch.random.fork_rng(devices=[]):
-            checkpoint = cls.create(config, shape, json.dumps(read_json(folder / TOKENIZER)), ontology)
+            checkpoint = cls.create(config, shape, json.dumps(read_json(folder / TOKENIZER)), ontology, raw["assembly"])
 
         expected = {key: weight.shape for key, weight in checkpoint.model.state_dict().items()}
         found = {key: weight.shape for key, weight in weights.items()}

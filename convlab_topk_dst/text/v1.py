@@ -1,18 +1,19 @@
-"""English text as people type it, reduced to one spelling.
+"""The normaliser of format 1. Its checkpoints depend on these rules, so they never change.
 
 Case, accents, apostrophes, emoji, number words and the ways to write a time all vanish here, before the
-model or the search for values sees the text. Checkpoints depend on these rules: changing what they give
-for ordinary text needs a new checkpoint format.
+model or the search for values sees the text.
 """
 
 from __future__ import annotations
 
 import re
 import unicodedata
+from datetime import date
 from functools import lru_cache
+from typing import Iterator, Sequence
 
-PUNCTUATION = (".", ",", "?")
-TIME = re.compile(r"(\d\d?):([0-5]\d)")
+from .types import PUNCTUATION, TIME, Form, Mention, Utterance, Word
+
 BEFORE_TIME = ("at", "by", "after", "before", "around", "until", "till", "than")
 
 _MAX_CHARACTERS = 4000
@@ -36,6 +37,28 @@ _CLITIC = re.compile(r" ?['’‘`] ?(?=(?:s|t|m|d|ll|re|ve)\b)| (?=n['’]t\b)|
 _WORD = re.compile(r"\d+[:.]\d+|[^\W_]+|[.,?]")
 _REPLACEMENTS = str.maketrans({"!": ".", "&": " and ", "´": "'", "ʼ": "'"})
 _VARIANTS = {"one": "1", "st": "saint", "center": "centre", "theater": "theatre"}
+
+
+def read(text: str, today: date | None = None) -> Utterance:
+    """This version keeps no offsets and reads no dates."""
+    found = words(text)
+    return Utterance([Word(word, 0, 0) for word in found], list(_numbers_and_times(found)))
+
+
+def _numbers_and_times(found: Sequence[str]) -> Iterator[Mention]:
+    for at, word in enumerate(found):
+        time, stemmed = TIME.fullmatch(word), stem(word)
+        if time:
+            yield Mention(at, at, stemmed, Form.EXACT)
+            if len(time[1]) == 1:
+                yield Mention(at, at, f"{int(time[1]) + 12}:{time[2]}", Form.AFTERNOON)
+        elif stemmed.isdecimal() and len(stemmed) <= 3:
+            yield Mention(at, at, stemmed, Form.EXACT)
+            hour = int(stemmed)
+            if at and found[at - 1] in BEFORE_TIME and 1 <= hour <= 24:
+                yield Mention(at, at, f"{hour:02d}:00", Form.BARE_HOUR)
+                if hour < 10:
+                    yield Mention(at, at, f"{hour + 12}:00", Form.AFTERNOON)
 
 
 def words(text: str) -> list[str]:
@@ -107,3 +130,8 @@ def long_stems(value: str) -> list[str]:
 def value_key(value: str) -> str:
     """What all spellings of a value share: "The King's Arms" and "kings arms" have one key."""
     return "".join(stems(value)) or value.strip().lower()
+
+
+def time_key(value: str) -> str | None:
+    key = value_key(value)
+    return key if TIME.fullmatch(key) else None

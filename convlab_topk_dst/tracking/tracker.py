@@ -6,32 +6,28 @@ import copy
 import os
 import tempfile
 from dataclasses import replace
+from datetime import date
 from pathlib import Path
-from typing import Any, Iterable, NamedTuple, Sequence
+from typing import Any, Iterable, Sequence
 
 import torch
 
 from ..data.dialogues import Exchange, State, parse_dialogue
-from ..decoding.belief import Belief, Reading, advance, certain, choose
-from ..decoding.venues import Venues
+from ..decoding.belief import Belief, calibrated, weigh
+from ..decoding.decoder import Decoder, Prediction
+from ..decoding.settings import Decoding
 from ..errors import TrackerError
 from ..ontology.slots import EMPTY
 from ..runtime.engine import Engine
 from ..runtime.hardware import pick_device, pick_precision
+from ..runtime.reading import Reading
 from ..storage.card import render_card
 from ..storage.checkpoint import CARD, CONFIG, Checkpoint, read_config
 from ..storage.downloads import locate_checkpoint
 from ..storage.publishing import upload
 from ..support.files import staged
-
-
-class Prediction(NamedTuple):
-    """The outcome of one exchange."""
-
-    keys: list[str]
-    chances: list[float]
-    belief: Belief
-    reading: Reading
+from ..support.settings import require_choice
+from .following import FOLLOWERS
 
 
 class Tracker:
@@ -40,16 +36,26 @@ class Tracker:
     The members that ``docs/python.md`` lists are public. The others serve the rest of this package.
     """
 
-    def __init__(self, checkpoint: Checkpoint, device: str | torch.device | None = None, precision: str = "auto"):
-        self._placement = device, precision
+    def __init__(
+        self,
+        checkpoint: Checkpoint,
+        device: str | torch.device | None = None,
+        precision: str = "auto",
+        spelling: str = "labels",
+        today: date | str | None = None,
+    ) -> None:
+        require_choice("spelling", spelling, ("labels", "database"))
+        self._options = device, precision, spelling, today
+        self._database, self._today = spelling == "database", _reference_date(today, checkpoint)
         self.device = pick_device(device)
         self.precision = pick_precision(precision, self.device)
         self._use(checkpoint)
 
     def _use(self, checkpoint: Checkpoint) -> None:
         self.checkpoint, self.ontology = checkpoint, checkpoint.ontology
-        self._venues = Venues(self.ontology)
-        self.engine = Engine(checkpoint.model, checkpoint.featurizer, self.device, self.precision)
+        self.decoder = Decoder(self.ontology, checkpoint.decoding)
+        self.engine = Engine(checkpoint.model, checkpoint.featurizer.on(self._today), self.device, self.precision)
+        self._follower = FOLLOWERS[checkpoint.model.reads_state](self.engine, self.ontology)
 
     @classmethod
     def from_pretrained(
@@ -63,6 +69,8 @@ class Tracker:
         force_download: bool = False,
         device: str | torch.device | None = None,
         precision: str = "auto",
+        spelling: str = "labels",
+        today: date | str | None = None,
     ) -> Tracker:
         """Load ``topk`` or ``ddsa`` from the package, a checkpoint's folder, or ``owner/name`` from the Hub."""
         folder = locate_checkpoint(
@@ -73,7 +81,7 @@ class Tracker:
             local_files_only=local_files_only,
             force_download=force_download,
         )
-        return cls(Checkpoint.read(folder, model_name_or_path), device, precision)
+        return cls(Checkpoint.read(folder, model_name_or_path), device, precision, spelling, today)
 
     def save_pretrained(self, save_directory: str | os.PathLike[str], *, repo_id: str | None = None) -> None:
         """Write the checkpoint and its card, all or nothing. ``repo_id`` is the name that the card's examples load.
@@ -105,82 +113,96 @@ class Tracker:
         """Every domain and slot, in the ontology's order."""
         return self.ontology.state([EMPTY] * len(self.ontology.slots))
 
-    def track(self, dialogue: Any) -> list[State]:
+    def track(self, dialogue: Any, *, domains: Iterable[str] | None = None) -> list[State]:
         """The state after each user turn of a unified-format dialogue, or of utterances with the user's first."""
-        return self.track_batch([dialogue])[0]
+        return self.track_batch([dialogue], domains=domains)[0]
 
-    def track_batch(self, dialogues: Iterable[Any]) -> list[list[State]]:
+    def track_batch(self, dialogues: Iterable[Any], *, domains: Iterable[str] | None = None) -> list[list[State]]:
         """What :meth:`track` gives for each dialogue, several times as fast."""
         exchanges = [parse_dialogue(raw, f"dialogue {number}").exchanges for number, raw in enumerate(dialogues, 1)]
-        return [[self.ontology.state(turn.keys) for turn in turns] for turns in self.predict(exchanges)]
+        return [list(map(self.state, turns)) for turns in self.predict(exchanges, domains)]
+
+    def track_probabilities(
+        self, dialogue: Any, *, top: int = 3, domains: Iterable[str] | None = None
+    ) -> list[dict[str, dict[str, dict[str, float]]]]:
+        """As :meth:`track`, with each slot's ``top`` likeliest values and their probabilities, the chosen one first."""
+        if not isinstance(top, int) or top < 1:
+            raise TrackerError(f"top is {top!r}; it must be a whole number above 0")
+        [turns] = self.predict([parse_dialogue(dialogue, "the dialogue").exchanges], domains)
+        return [self.likeliest(turn, top) for turn in turns]
+
+    def state(self, prediction: Prediction) -> State:
+        return self.ontology.state(prediction.keys, self._database)
+
+    def likeliest(self, prediction: Prediction, top: int) -> dict[str, dict[str, dict[str, float]]]:
+        """The chosen value has its calibrated confidence, and the others share the rest."""
+        decoding, items = self.checkpoint.decoding, []
+        for slot, key, chance, values in zip(self.ontology.slots, *prediction[:3]):
+            sure = calibrated(chance, decoding.confidence)
+            others = {other: own for other, own in weigh(values, slot.label, decoding).items() if own and other != key}
+            shares = {other: (1 - sure) * own / sum(others.values()) for other, own in others.items()}
+            ranked = [(key, sure), *sorted(shares.items(), key=lambda pair: -pair[1])][:top]
+            items.append({slot.spell(own, self._database): share for own, share in ranked})
+        return self.ontology.nest(items)
 
     def add_values(self, domain: str, slot: str, values: Iterable[str]) -> None:
         """Let a slot take more values, spelled as given, without training. Slots that share its values follow."""
         old = self.checkpoint
-        if not old.model.config.windowed:
+        if old.model.reads_state:
             raise TrackerError("a checkpoint with context=full has fixed candidates; use a small preset to add values")
         ontology = copy.deepcopy(self.ontology)
         ontology.add_values(f"{domain}/{slot}", [values] if isinstance(values, str) else list(values))
         with torch.random.fork_rng(devices=[]):
-            new = Checkpoint.create(old.model.config, old.model.shape, old.tokenizer_json, ontology)
+            new = Checkpoint.create(old.model.config, old.model.shape, old.tokenizer_json, ontology, old.model.assembly)
         new.set_weights(old.model.state_dict())
         self._use(replace(old, model=new.model, ontology=ontology, featurizer=new.featurizer))
 
-    def predict(self, dialogues: Sequence[Sequence[Exchange]]) -> list[list[Prediction]]:
+    def predict(
+        self, dialogues: Sequence[Sequence[Exchange]], domains: Iterable[str] | None = None
+    ) -> list[list[Prediction]]:
         """Every exchange of every dialogue, each from the belief that the last one left."""
-        featurizer, windowed = self.checkpoint.featurizer, self.checkpoint.model.config.windowed
-        turns = [[featurizer.turn(exchange, find=windowed) for exchange in exchanges] for exchanges in dialogues]
-        if windowed:
-            return list(map(self.follow, self.engine.read_dialogues(turns)))
-        results = [[self._start()] for _ in dialogues]
-        for count in range(1, max(map(len, turns), default=0) + 1):
-            going = [(result, own) for result, own in zip(results, turns) if len(own) >= count]
-            inputs = [[featurizer.with_history(own[:count], result[-1].keys)] for result, own in going]
-            for (result, _), [reading] in zip(going, self.engine.read_dialogues(inputs)):
-                result.append(self.conclude(result[-1], reading))
-        return [result[1:] for result in results]
+        return self._follower.predict(dialogues, self.decoder, self.ontology.scope(domains))
 
-    def follow(self, readings: Iterable[Reading]) -> list[Prediction]:
-        """The outcomes of one dialogue's exchanges, under the checkpoint's present decoding."""
-        results = [self._start()]
-        for reading in readings:
-            results.append(self.conclude(results[-1], reading))
-        return results[1:]
-
-    def _start(self) -> Prediction:
-        return self.standing(certain([EMPTY] * len(self.ontology.slots)))
-
-    def step(self, exchanges: Sequence[Exchange], before: Prediction) -> Prediction:
+    def step(
+        self, exchanges: Sequence[Exchange], before: Prediction, domains: Iterable[str] | None = None
+    ) -> Prediction:
         """The last exchange, given the outcome of the one before it."""
-        if self.checkpoint.model.config.windowed:
-            return self.conclude(before, self.engine.read_last(exchanges))
-        featurizer = self.checkpoint.featurizer
-        turns = [featurizer.turn(exchange, find=False) for exchange in exchanges[-self.engine.horizon :]]
-        whole = featurizer.with_history(turns, before.keys)
-        return self.conclude(before, self.engine.read_dialogues([[whole]])[0][0])
-
-    def conclude(self, before: Prediction, reading: Reading) -> Prediction:
-        if not reading.events:
-            return before._replace(reading=reading)
-        after = self.standing(advance(before.belief, reading, self.ontology, self.checkpoint.decoding), reading)
-        belief = self._venues.lapse(after.belief, before.keys, after.keys, reading.said)
-        return after if belief is after.belief else self.standing(belief, reading)
+        return self.decoder.conclude(before, self._follower.read_last(exchanges, before, self.ontology.scope(domains)))
 
     def standing(self, belief: Belief, reading: Reading | None = None) -> Prediction:
         """The state that a belief stands for."""
-        keys, chances = choose(belief, self.ontology, self.checkpoint.decoding)
-        self._venues.relax(keys, chances)
-        return Prediction(keys, chances, belief, reading or Reading({}, [0.0] * len(self.ontology.acts)))
+        return self.decoder.standing(belief, reading)
+
+    def decoded(self, decoding: Decoding) -> Tracker:
+        """A tracker with the same network and another decoding."""
+        other = object.__new__(type(self))
+        vars(other).update(vars(self))
+        other.checkpoint, other.decoder = replace(self.checkpoint, decoding=decoding), Decoder(self.ontology, decoding)
+        return other
+
+    def without(self, *rules: str) -> Tracker:
+        return self.decoded(self.checkpoint.decoding.without(*rules))
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickle holds the checkpoint's files, so it opens where they are missing."""
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(scratch, "checkpoint")
             self.checkpoint.write(folder)
-            return {"files": {file.name: file.read_bytes() for file in folder.iterdir()}, "placement": self._placement}
+            return {"files": {file.name: file.read_bytes() for file in folder.iterdir()}, "placement": self._options}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         with tempfile.TemporaryDirectory() as scratch:
             for name, content in state["files"].items():
                 Path(scratch, name).write_bytes(content)
             Tracker.__init__(self, Checkpoint.read(Path(scratch), "the pickled tracker"), *state["placement"])
+
+
+def _reference_date(today: date | str | None, checkpoint: Checkpoint) -> date | None:
+    if today is None:
+        return None
+    if checkpoint.ontology.normaliser < 2:
+        raise TrackerError("this checkpoint's text rules, those of format 1, read no dates; leave out `today`")
+    try:
+        return date.fromisoformat(today.isoformat()[:10] if isinstance(today, date) else today)
+    except (TypeError, ValueError):
+        raise TrackerError(f"today is {today!r}; it must be a date, or text such as 2027-03-01") from None

@@ -28,9 +28,9 @@ class DisentangledAttention(nn.Module):
         slot_heads: int,
         inner_width: int,
         window: int,
-        selection: Tensor,
+        selection: Tensor | None,
     ) -> None:
-        """``selection`` is [S, D * N], and picks each real pair from all pairs."""
+        """``selection``, [S, D * N], is where the map of step 3 starts. Without it the map just picks the real pairs."""
         super().__init__()
         if hidden % domain_heads:
             raise TrackerError(f"domain_heads ({domain_heads}) must divide the encoder's width ({hidden})")
@@ -44,7 +44,7 @@ class DisentangledAttention(nn.Module):
         self.slot_key = nn.Linear(reading, inner_width // domain_heads, bias=False)
         # Readings of one head differ by which projection made them, so the key's bias is one for each.
         self.slot_key_bias = nn.Parameter(torch.randn(slot_heads, inner_width // domain_heads) * 2)
-        self.pairs = nn.Parameter(selection.clone())
+        self.pairs = None if selection is None else nn.Parameter(selection.clone())
         self.output = nn.Linear(hidden, width)
         self.join = NameJoin(width=width, read_width=width)
 
@@ -61,6 +61,10 @@ class DisentangledAttention(nn.Module):
         slot_query = split_heads(self.slot_query(names.bare_slots), heads) * self.slot_key.out_features**-0.5
         scores = torch.einsum("hnd,bhxrd->bhxnr", slot_query @ self.slot_key.weight, readings)
         choice = (scores + (slot_query @ self.slot_key_bias.T)[:, None]).softmax(-1)
-        every_pair = (choice @ readings).view(batch, heads, turns, self.pairs.shape[1], -1)
-        real_pairs = torch.einsum("sp,bhtpd->btshd", self.pairs, every_pair).flatten(-2)
+        every_pair = (choice @ readings).view(batch, heads, turns, domains * len(names.bare_slots), -1)
+        if self.pairs is None:
+            picked = every_pair.index_select(3, names.domain_of * len(names.bare_slots) + names.bare_slot_of)
+            real_pairs = picked.permute(0, 2, 3, 1, 4).flatten(-2)
+        else:
+            real_pairs = torch.einsum("sp,bhtpd->btshd", self.pairs, every_pair).flatten(-2)
         return self.join(names.slots, self.output(real_pairs)), {"domains": weights}

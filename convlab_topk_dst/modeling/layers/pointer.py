@@ -14,23 +14,24 @@ class Pointer(nn.Module):
     """A slot keeps its value, copies another slot's, or takes one that the text mentions."""
 
     KEEP, COPY = 5.0, -3.0  # Most slots keep their value in most turns, so training starts there.
-    _FORMS = 5
 
-    def __init__(self, *, hidden: int, width: int, slots: int, window: int) -> None:
+    def __init__(self, *, hidden: int, width: int, forms: int, window: int) -> None:
         super().__init__()
         self.norm = nn.LayerNorm(width)
         self.sizes = (1, width // 4, width // 4, width)
         self.project = nn.Linear(width, sum(self.sizes))
-        self.copy_bias = nn.Parameter(torch.zeros(slots, slots))
         self.mention_key = nn.Linear(2 * hidden, width)
-        self.form = nn.Embedding(self._FORMS, width)
+        self.form = nn.Embedding(forms, width)
         nn.init.zeros_(self.form.weight)
         self.turn_bias = TurnBias(heads=1, window=window, steepest=2.0)
 
-    def forward(self, slots: Tensor, batch: Batch, context: Context, sources: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """[B, T, S, width] gives the scores to keep [B, T, S, 1], copy [B, T, S, S] and point [B, T, S, mentions]."""
+    def forward(
+        self, slots: Tensor, batch: Batch, context: Context, copy_bias: Tensor
+    ) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        """[B, T, S, width] gives the scores to keep [B, T, S, 1], copy [B, T, S, S] and point [B, T, S, mentions],
+        and the query that pointed, [B, T, S, width]."""
         keep, copy_query, copy_key, query = self.project(self.norm(slots)).split(self.sizes, -1)
-        copy = (copy_query @ copy_key.transpose(-1, -2)).float() * self.sizes[1] ** -0.5 + self.copy_bias.float()
+        copy = (copy_query @ copy_key.transpose(-1, -2)).float() * self.sizes[1] ** -0.5 + copy_bias
 
         spans = batch.mention_spans
         rows = torch.arange(len(spans), device=spans.device)[:, None, None]
@@ -40,5 +41,4 @@ class Pointer(nn.Module):
         turns = context.cache.extend("mention.turns", batch.mention_turns[..., None])[..., 0]
         point = (query.flatten(1, 2) @ key.transpose(1, 2)).unflatten(1, query.shape[1:3]).float()
         point = point * self.sizes[3] ** -0.5 + self.turn_bias(context.turns, turns).transpose(1, 2).float()
-        copy = (copy + self.COPY).masked_fill(~sources, MASKED)
-        return keep.float() + self.KEEP, copy, point.masked_fill(~allowed, MASKED)
+        return keep.float() + self.KEEP, copy + self.COPY, point.masked_fill(~allowed, MASKED), query

@@ -1,0 +1,55 @@
+"""Readings in, states out."""
+
+from __future__ import annotations
+
+from typing import Iterable, NamedTuple
+
+from ..ontology.slots import EMPTY, Ontology
+from ..runtime.reading import Reading
+from .belief import Belief, advance, certain, choose
+from .rules import silence
+from .settings import Decoding
+from .venues import Venues
+
+
+class Prediction(NamedTuple):
+    """The outcome of one exchange."""
+
+    keys: list[str]
+    chances: list[float]
+    """Before calibration."""
+    belief: Belief
+    reading: Reading
+
+
+class Decoder:
+    def __init__(self, ontology: Ontology, decoding: Decoding) -> None:
+        self._ontology, self._decoding, self._venues = ontology, decoding, Venues(ontology)
+
+    def start(self) -> Prediction:
+        return self.standing(certain([EMPTY] * len(self._ontology.slots)))
+
+    def follow(self, readings: Iterable[Reading]) -> list[Prediction]:
+        """The outcomes of one dialogue's exchanges."""
+        results = [self.start()]
+        for reading in readings:
+            results.append(self.conclude(results[-1], reading))
+        return results[1:]
+
+    def conclude(self, before: Prediction, reading: Reading) -> Prediction:
+        if "silence" in self._decoding.rules:
+            reading = silence(reading)
+        if not reading.events:
+            return before._replace(reading=reading)
+        after = self.standing(advance(before.belief, reading, self._ontology, self._decoding), reading)
+        if "lapse" not in self._decoding.rules:
+            return after
+        belief = self._venues.lapse(after.belief, before.keys, after.keys, reading.said)
+        return after if belief is after.belief else self.standing(belief, reading)
+
+    def standing(self, belief: Belief, reading: Reading | None = None) -> Prediction:
+        """The state that a belief stands for."""
+        keys, chances = choose(belief, self._ontology, self._decoding)
+        if "relax" in self._decoding.rules:
+            self._venues.relax(keys, chances)
+        return Prediction(keys, chances, belief, reading or Reading({}, [0.0] * len(self._ontology.acts)))

@@ -1,0 +1,91 @@
+"""The rules between the network and the state, other than those on venues. ``Decoding.rules`` switches each."""
+
+from __future__ import annotations
+
+from typing import Dict, NamedTuple
+
+from ..modeling.network import KEEP, Event
+from ..ontology.slots import DONTCARE, EMPTY
+from ..runtime.reading import Reading
+from .settings import Decoding
+
+Odds = Dict[Event, float]
+Chances = Dict[str, float]
+_NEGLIGIBLE = 0.005
+
+
+class Situation(NamedTuple):
+    old: Chances
+    """The slot's belief before the exchange."""
+    reading: Reading
+    decoding: Decoding
+
+
+def silence(reading: Reading) -> Reading:
+    """A turn with no words changes nothing."""
+    return Reading({}, [0.0] * len(reading.acts), reading.said, reading.heard, True) if reading.silent else reading
+
+
+def keep(odds: Odds, now: Situation) -> Odds:
+    """Weigh the odds that the slot keeps its value."""
+    return {**odds, KEEP: odds.get(KEEP, 0.0) * now.decoding.keep_weight}
+
+
+def change(odds: Odds, now: Situation) -> Odds:
+    """Favour a value that the user says in place of another. Labels are slow to follow such changes."""
+    odds = dict(odds)
+    for said in now.reading.said & odds.keys():
+        odds[said] *= now.decoding.change_weight ** (1 - now.old.get(EMPTY, 0.0) - now.old.get(said, 0.0))
+    return odds
+
+
+def floor(odds: Odds, now: Situation) -> Odds:
+    """Ignore events that are unlikely beside the likeliest."""
+    least = now.decoding.floor * max(odds.values())
+    return {event: own for event, own in odds.items() if own >= least}
+
+
+def ruled_out(odds: Odds, now: Situation) -> Odds:
+    """A value that lapsed or was overwritten comes back only if the exchange mentions it again."""
+    stale = [key for key, share in now.old.items() if not share and key in odds and key not in now.reading.heard]
+    kept = {event: own for event, own in odds.items() if event not in stale}
+    return {**kept, KEEP: odds.get(KEEP, 0.0) + sum(odds[key] for key in stale)}
+
+
+def faint(arrived: Chances, now: Situation) -> Chances:
+    """An unlikely value that the exchange does not mention rises no higher than the exchange gives it.
+
+    Otherwise the same doubt would add up over a long dialogue.
+    """
+    return {
+        key: max(chance - now.old.get(key, 0.0), 0.0)
+        if chance < now.decoding.faint and key not in now.reading.heard
+        else chance
+        for key, chance in arrived.items()
+    }
+
+
+def negligible(values: Chances, now: Situation) -> Chances:
+    """Forget the least likely values, so that a belief stays small."""
+    least = _NEGLIGIBLE * max(values.values())
+    return {key: chance for key, chance in values.items() if chance >= least}
+
+
+def empty_weights(values: Chances, label: str, decoding: Decoding) -> Chances:
+    """Weigh no value, by slot. Training labels that are often missing make the weight less than 1."""
+    return _weighed(values, EMPTY, decoding.empty_weights.get(label, 1.0))
+
+
+def dontcare_weights(values: Chances, label: str, decoding: Decoding) -> Chances:
+    """Weigh ``dontcare`` likewise."""
+    return _weighed(values, DONTCARE, decoding.dontcare_weights.get(label, 1.0))
+
+
+def _weighed(values: Chances, key: str, weight: float) -> Chances:
+    return {**values, key: values[key] * weight} if key in values else values
+
+
+ON_EVENTS = (keep, change, floor, ruled_out)
+ON_ARRIVALS = (faint,)
+ON_BELIEF = (negligible,)
+ON_CHOICE = (empty_weights, dontcare_weights)

@@ -1,0 +1,26 @@
+"""How the checkpoint formats differ. Fields that format 1 lacks default to what it did."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ..decoding.settings import RULES
+
+FORMAT_VERSION = 2
+
+
+def upgraded(config: dict[str, Any]) -> dict[str, Any]:
+    """The content of a ``config.json`` in the newest format."""
+    if config["format_version"] == 1:
+        return {**config, "assembly": "listed" if config["model"]["context"] == "window" else "paper"}
+    return config
+
+
+def as_fingerprinted(decoding: dict[str, Any], ontology: dict[str, Any]) -> list[dict[str, Any]]:
+    """Without the later fields that are at their defaults, so that a format 1 checkpoint keeps its results."""
+    slots = [_without(slot, open=False, description="") for slot in ontology["slots"]]
+    return [_without(decoding, rules=RULES), _without({**ontology, "slots": slots}, normaliser=1)]
+
+
+def _without(fields: dict[str, Any], **defaults: Any) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if name not in defaults or value != defaults[name]}

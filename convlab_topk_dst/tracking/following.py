@@ -1,0 +1,63 @@
+"""The two ways to follow a dialogue: reading each exchange once, or reading all again with the last state."""
+
+from __future__ import annotations
+
+from typing import Sequence
+
+from ..data.dialogues import Exchange
+from ..decoding.decoder import Decoder, Prediction
+from ..ontology.slots import Ontology
+from ..runtime.engine import Domains, Engine
+from ..runtime.inputs import Turn
+from ..runtime.reading import Reading
+
+
+class Follower:
+    def __init__(self, engine: Engine, ontology: Ontology) -> None:
+        self._engine, self._ontology = engine, ontology
+
+    def predict(
+        self, dialogues: Sequence[Sequence[Exchange]], decoder: Decoder, domains: Domains
+    ) -> list[list[Prediction]]:
+        turns = [list(map(self._engine.featurizer.turn, exchanges)) for exchanges in dialogues]
+        return [
+            decoder.follow(self._within(reading, domains) for reading in readings)
+            for readings in self._engine.read_dialogues(turns, domains)
+        ]
+
+    def read_last(self, exchanges: Sequence[Exchange], before: Prediction, domains: Domains) -> Reading:
+        return self._within(self._engine.read_last(exchanges, domains), domains)
+
+    def _within(self, reading: Reading, domains: Domains) -> Reading:
+        """Without the events and acts of the domains that are not in play."""
+        if domains is None:
+            return reading
+        ontology = self._ontology
+        others = set(ontology.domains) - set(domains)
+        events = {at: odds for at, odds in reading.events.items() if ontology.slots[at].domain not in others}
+        acts = [0.0 if act[1] in others else chance for act, chance in zip(ontology.acts, reading.acts)]
+        return reading._replace(events=events, acts=acts)
+
+
+class PaperFollower(Follower):
+    def predict(
+        self, dialogues: Sequence[Sequence[Exchange]], decoder: Decoder, domains: Domains
+    ) -> list[list[Prediction]]:
+        turns, results = list(map(self._turns, dialogues)), [[decoder.start()] for _ in dialogues]
+        for count in range(1, max(map(len, turns), default=0) + 1):
+            going = [(result, own) for result, own in zip(results, turns) if len(own) >= count]
+            inputs = [[self._engine.featurizer.with_history(own[:count], result[-1].keys)] for result, own in going]
+            for (result, _), [reading] in zip(going, self._engine.read_dialogues(inputs)):
+                result.append(decoder.conclude(result[-1], self._within(reading, domains)))
+        return [result[1:] for result in results]
+
+    def read_last(self, exchanges: Sequence[Exchange], before: Prediction, domains: Domains) -> Reading:
+        whole = self._engine.featurizer.with_history(self._turns(exchanges[-self._engine.horizon :]), before.keys)
+        return self._within(self._engine.read_dialogues([[whole]])[0][0], domains)
+
+    def _turns(self, exchanges: Sequence[Exchange]) -> list[Turn]:
+        return [self._engine.featurizer.turn(exchange, find=False) for exchange in exchanges]
+
+
+FOLLOWERS = {False: Follower, True: PaperFollower}
+"""By ``Network.reads_state``."""
