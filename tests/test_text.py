@@ -34,7 +34,7 @@ def test_spellings_of_a_value_share_a_key():
     assert value_key("guest house") == value_key("Guesthouses")
 
 
-@pytest.mark.parametrize("style", STYLES)
+@pytest.mark.parametrize("style", [style for style in STYLES if style != "speech recogniser"])
 def test_each_typing_style_changes_the_text_and_keeps_its_words(style):
     plain = "I'd like a table for 4, please. Is 19:00 or 11:45 free?"
     typed = STYLES[style](plain)

@@ -9,7 +9,8 @@ from .v2.line import vocabulary
 from .v2.numbers import in_words
 
 _PIECE = re.compile(
-    r"(?P<hour>\b(?:[01]?\d|2[0-4]))(?: ?: ?|\.(?=\d\d ?[ap]\.?m\b))(?P<minute>[0-5]\d)(?!\d)(?: ?(?P<half>[ap])\.?m\b)?"
+    r"(?P<hour>\b(?:[01]?\d|2[0-4]))(?: ?: ?|\.(?=\d\d ?[ap]\.?m\b))(?P<minute>[0-5]\d)(?!\d)"
+    r"(?: ?(?P<half>[ap])\.?m\b| ?(?:hours|hrs)\b)?"
     r"|(?:(?<=\bat )|(?<=\bby )|(?<=\bafter ))(?P<led_hour>[01]?\d|2[0-4])\.(?P<led_minute>[0-5]\d)\b"
     r"|(?P<currency>[£$€])?(?P<number>\d+)(?:\.(?P<fraction>\d+))?(?: ?(?P<hour_half>[ap])\.?m)?\b"
     r"|(?P<dash>(?<=\d) ?[-–] ?(?=\d\d?\b|\d\d?[ap]m))"

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from typing import Iterator, NamedTuple
 
 from ..types import PUNCTUATION, Form, Word
+from .dial import CLOCK, Time, hour_of, time_of
 from .line import COUNTED, Line, Reading, either, vocabulary
 
 _LEADS = vocabulary("at by after before around until till til than")
@@ -18,49 +18,16 @@ _LABELS = vocabulary(
 )
 _BEFORE_YEAR = vocabulary(f"in {_MONTHS}")
 _STREETS = vocabulary("street st road rd avenue ave lane drive boulevard blvd way court highway terrace")
-_NAMED = {"noon": 12, "midday": 12, "midnight": 0}
 _JOINS = vocabulary("and to or until till til through")
 _DASHES = vocabulary("- – — /")
 _SIDES = {"past": 1, "after": 1, "to": -1, "till": -1, "til": -1, "before": -1, "of": -1}
 
-_DAY_PART = "morning|afternoon|evening|night"
 _MAY_HOLD_TIME = re.compile(r" (?:\d|(?:one|noon|midday|midnight)(?= ))")
-# The second number starts a time of its own in "for 2 19 30", "for 2 11 am" and "for 2 10 past 6".
-_OWN_HOUR = rf"1[12] ?[ap] ?m |\d\d (?:o ?clock|past |[0-5]\d (?!{COUNTED}))"
-_CLOCK = re.compile(
-    r" (?:(?:12 ?|12:00 )?(?P<named>noon|midday|midnight)"
-    rf"|(?P<hour>[01]?\d|2[0-4]|one)(?:(?P<mark>[:.h]| (?!{_OWN_HOUR})|)(?P<minute>[0-5]\d))?"
-    r"(?P<oclock> ?o ?clock|(?:(?<=\d{4})|(?<=:\d\d))(?: ?(?:hrs|hours)|h))?)(?P<ish> ?ish)?"
-    r"(?: ?(?P<half>[ap])(?: ?m| \. m(?: \.)?)|(?P<letter>[ap]|(?<=:\d\d) p))?"
-    rf"(?: (?:in the|at(?= night)) (?P<part>{_DAY_PART}))?"
-    rf"(?= (?:(?:this|tomorrow|[a-z]+day) (?P<later>{_DAY_PART}) |(?P<tonight>tonight) )?)"
-)
 _COUNTED = re.compile(f" {COUNTED}")
 _MONEY = re.compile(r" (?:pounds?|gbp|euros?|dollars?|minutes) ")
 _ADDRESS = re.compile(rf"(?: (?!(?:from|to|at|on|in|for|by|and|the) )[a-z]+){{1,2}} {either(_STREETS)} ")
 _OPEN_TIME = re.compile(r"(1[0-2]|[1-9]|one)(?:[:.]([0-5]\d))?")
 _POSTCODE = re.compile(r"[a-z]{1,2}\d\d?")
-
-
-class _Time(NamedTuple):
-    minutes: int
-    settled: bool
-    """Whether the half of the day is known."""
-
-    def word(self) -> str:
-        return self.key() if self.settled else f"{self.minutes // 60}:{self.minutes % 60:02d}"
-
-    def key(self, hours_later: int = 0) -> str:
-        return f"{self.minutes // 60 + hours_later:02d}:{self.minutes % 60:02d}"
-
-    def moved(self, minutes: int) -> _Time:
-        moved = (self.minutes + minutes) % 1440
-        return _Time(moved + 720 * (moved < 60 and not self.settled), self.settled)
-
-    def readings(self, first: Word, last: Word, form: Form = Form.EXACT) -> Iterator[Reading]:
-        yield Reading(first, last, self.key(), form)
-        if not self.settled and 60 <= self.minutes < 720:
-            yield Reading(first, last, self.key(12), Form.AFTERNOON)
 
 
 def read_times(line: Line, text: str) -> tuple[Line, list[Reading]]:
@@ -87,14 +54,14 @@ class _Reader:
 
     def read(self, start: int) -> None:
         line = self.line
-        match = _CLOCK.match(line.text, start)
+        match = CLOCK.match(line.text, start)
         if not match:
             return
         first, last = line.run(*match.span())
         if not self._is_free(first):
             return
         half = match["half"] or match["letter"] or match["part"] or match["later"] or match["tonight"]
-        time, sure = _time_of(match, half), self._is_sure(match, first, last)
+        time, sure = time_of(match, half), self._is_sure(match, first, last)
         if sure is None or (not match["minute"] and self._read_offset(time, first, last)):
             return
         if sure:
@@ -104,7 +71,7 @@ class _Reader:
         elif match["minute"]:
             self._offer(time, first, last)
         elif match["hour"] != "0" and (match["hour"] != "one" or line.at(first - 1) in _BEFORE_ONE):
-            self._offer(_time_of(match, None), first, first, Form.BARE_HOUR)
+            self._offer(time_of(match, None), first, first, Form.BARE_HOUR)
 
     def _is_sure(self, match: re.Match[str], first: int, last: int) -> bool | None:
         """Whether these words are surely a time, or possibly one; ``None`` if they are not."""
@@ -119,8 +86,10 @@ class _Reader:
         if (_MONEY if led and mark else _COUNTED).match(line.text, match.end()) or self._is_labelled(first):
             return None
         if match["letter"]:
+            # "7p" is a time; "517a" and "at 7a Mill Road" are houses.
             small = hour != "one" and int(hour) <= 12 and not _POSTCODE.fullmatch(before)
-            return True if small and (led or mark is not None or match["letter"] != "a") else None
+            house = match["letter"] == "a" and mark != "." and (mark == "" or not led)
+            return True if small and not house and not _ADDRESS.match(line.text, match.end()) else None
         if match["ish"]:
             return True
         if not match["minute"]:
@@ -151,7 +120,7 @@ class _Reader:
         long_neighbour = any(word.isdecimal() and len(word) > 2 for word in (before, after))
         return long_neighbour or (before.isdecimal() and self.line.at(first - 2).isdecimal())
 
-    def _read_offset(self, time: _Time, first: int, last: int) -> bool:
+    def _read_offset(self, time: Time, first: int, last: int) -> bool:
         """Read "half seven" or "ten to six" back from its hour. True if it is surely that."""
         line = self.line
         side, start = line.at(first - 1), first - 2
@@ -178,7 +147,7 @@ class _Reader:
             return sure
         return False
 
-    def _read_range_start(self, end: _Time, first: int) -> None:
+    def _read_range_start(self, end: Time, first: int) -> None:
         """In "between 2 and 3pm", one half of the day serves both ends."""
         line = self.line
         join = line.at(first - 1) if line.at(first - 1) in _JOINS else ""
@@ -190,7 +159,7 @@ class _Reader:
         typed, before = _OPEN_TIME.fullmatch(text), line.at(start - 1)
         if not typed or not (join or self.text[line.words[stop].end : line.words[first].start].strip() in _DASHES):
             return
-        minutes = _hour(typed[1]) % 12 * 60 + int(typed[2] or 0)
+        minutes = hour_of(typed[1]) % 12 * 60 + int(typed[2] or 0)
         if join == "or":
             minutes = min(minutes, minutes + 720, key=lambda option: abs(option - end.minutes))
         elif minutes + 720 <= end.minutes or minutes > end.minutes:
@@ -200,33 +169,19 @@ class _Reader:
         if before in ("between", "from") or not (counts or unclear):
             if not self._is_free(start):
                 self.rewritten.pop()
-            self._rewrite(_Time(minutes, True), start, stop)
+            self._rewrite(Time(minutes, True), start, stop)
 
     def _is_free(self, position: int) -> bool:
         return not self.rewritten or self.rewritten[-1][1] < position
 
-    def _rewrite(self, time: _Time, first: int, last: int) -> None:
+    def _rewrite(self, time: Time, first: int, last: int) -> None:
         word = Word(time.word(), self.line.words[first].start, self.line.words[last].end)
         self.rewritten.append((first, last, word))
         self.readings += time.readings(word, word)
 
-    def _offer(self, time: _Time, first: int, last: int, form: Form = Form.EXACT) -> None:
+    def _offer(self, time: Time, first: int, last: int, form: Form = Form.EXACT) -> None:
         self.readings += time.readings(self.line.words[first], self.line.words[last], form)
-
-
-def _hour(word: str) -> int:
-    return 1 if word == "one" else int(word)
 
 
 def _is_minutes(word: str) -> bool:
     return word == "one" or (word.isdecimal() and len(word) <= 2 and 0 < int(word) < 60)
-
-
-def _time_of(match: re.Match[str], half: str | None) -> _Time:
-    if match["named"]:
-        return _Time(_NAMED[match["named"]] * 60, True)
-    hour, minute = _hour(match["hour"]), int(match["minute"] or 0)
-    if not half or hour > 12:
-        return _Time(hour * 60 + minute, hour > 12 or match["hour"].startswith("0"))
-    early = half in ("a", "morning") or (half in ("night", "tonight") and hour % 12 < 4)
-    return _Time((hour % 12 + 12 * (not early)) * 60 + minute, True)

@@ -23,7 +23,7 @@ _UNITS = vocabulary(
     "colleagues passenger passengers diners couples ticket tickets seat seats rooms beds bedrooms tables nights nite "
     "nites days week weeks months years star stars minute minutes min mins hour hours hrs seconds mile miles km kg "
     "pound pounds gbp quid pence euro euros dollar dollars bucks percent % dozen hotels guesthouses restaurants "
-    "trains places options results attractions colleges museums"
+    "trains places options results attractions colleges museums sons daughters brothers sisters students seniors"
 )
 COUNTED = rf"(?:(?:(?:more|other|extra) )?{either(_UNITS)}|night|day|of (?:us|them|my|our|those|these))(?= )"
 """A pattern for what makes the number before it a count or an amount."""

@@ -53,6 +53,10 @@ _SET_PHRASE = re.compile(
 _SET_WORDS = vocabulary("just only myself alone solo own single couple pair both trio dozen")
 _WORTH_READING = (_NOUNS - {"people", "other", "guest", "date"}) | {"myself", "plus"}
 
+_MAY_LIST_PEOPLE = re.compile(r" (?:me (?:and|with|,)|and me|other people|guest|(?:(?<=^ )|(?<=[.?] ))\w+ and i) ")
+_PEOPLE = (_NOUNS - {"people", "person"}) | {"me", "myself", "someone"}
+_NO_NAMES = frozenset([*_SELF, *_NOUNS, *WEEKDAYS, *vocabulary("im id ill ive my our a yes no ok okay thanks please")])
+
 
 class _Item(NamedTuple):
     start: int
@@ -68,25 +72,23 @@ def party_sizes(line: Line, text: str) -> Iterator[Mention]:
     if not _SET_WORDS.isdisjoint(line.texts):
         for match in _SET_PHRASE.finditer(line.text):
             yield Mention(*line.run(*match.span()), str(match.lastgroup)[1:], Form.SUM)
-    if _WORTH_READING.isdisjoint(line.texts) and not any(
-        phrase in line.text for phrase in (" me and ", " me , ", " and me ", " and i ", " other people ", " with ")
-    ):
-        return
-    line = _with_names_as_someone(line, text)
-    for items in _lists(line):
-        yield from _totals(line, items)
+    if not _WORTH_READING.isdisjoint(line.texts) or _MAY_LIST_PEOPLE.search(line.text):
+        line = _with_names_as_someone(line, text)
+        for items in _lists(line):
+            yield from _totals(line, items)
 
 
 def _with_names_as_someone(line: Line, text: str) -> Line:
-    """A capitalised word beside "and" or a comma may be a name, as in "me, Anna and Tom"."""
+    """A capitalised word in a list of people is a name, as in "me, Anna and Tom" and "Tom and I"."""
     words = list(line.words)
-    for at, word in enumerate(words):
-        listed = line.at(at - 1) in ("and", ",") or line.at(at + 1) in ("and", ",")
-        if listed and text[word.start : word.end].istitle() and word.text.isalpha():
-            known = word.text in _SELF or word.text in _NOUNS or word.text in WEEKDAYS or word.text in ("my", "our", "a")
-            opens_sentence = line.at(at - 1) in ("", ".", "?") and line.at(at + 1) != "and"
-            if not known and not opens_sentence:
-                words[at] = word._replace(text="someone")
+    listing = False
+    for at, word in enumerate(line.words):
+        before = line.at(at - 1)
+        opens = line.at(at + 1) == "and" and (before in ("", ".", "?") or (before == "for" and line.at(at + 2) != "i"))
+        capitalised = (opens or (listing and before in ("and", ","))) and text[word.start : word.end].istitle()
+        if capitalised and word.text not in _NO_NAMES and line.at(at + 1) not in _NOUNS:
+            words[at] = word = word._replace(text="someone")
+        listing = word.text in _PEOPLE or (listing and word.text in ("and", ","))
     return Line(words)
 
 

@@ -43,7 +43,7 @@ def read(text: str, today: datetime.date | None = None) -> Utterance:
 
 
 def _without_fillers(words: list[Word], text: str) -> list[Word]:
-    """ "Uh-huh", "uh-uh" and the "ER" are no fillers."""
+    """Those in "uh-huh" and "uh-uh" mean something, and so does "ER" in capitals."""
     if _FILLERS.isdisjoint([word[0] for word in words]):
         return words
     cased = not text.isupper()

@@ -23,7 +23,8 @@ _ASIDE = rf"(?: (?!{_DAY} )[^ .?]+)"
 _LEAVING = r"(?:leav(?:e|ing)|depart(?:ing|ure)?|(?:check(?:ing)? ?)?out|(?:go|going|head|heading) (?:home|back))"
 _ARRIVING = r"(?:arriv(?:e|ing|al)|check(?:ing)? ?in)"
 _BETWEEN_DAYS = re.compile(
-    rf" (?P<first>{_DAY})(?=(?P<rest>(?: (?:morning|afternoon|evening|night))?(?: to| through to| (?P<through>through|thru))?"
+    rf" (?P<first>{_DAY})(?=(?P<rest>(?: (?:morning|afternoon|evening|night))?"
+    r"(?: to| through to| (?P<through>through|thru))?"
     rf"|{_ASIDE}{{0,8}}? (?:until|till|til|{_LEAVING}|(?P<backwards>{_ARRIVING}))| and)"
     rf"(?: (?:on|the|next|following|this|again)){{0,3}} (?P<last>{_DAY})(?P<nights> nights?)? )"
 )
@@ -34,7 +35,7 @@ def stay_lengths(line: Line) -> Iterator[Mention]:
     if not _LENGTH_WORDS.isdisjoint(line.texts):
         for match in _LENGTH.finditer(line.text):
             yield from (Mention(*line.run(*match.span()), str(nights), Form.SUM) for nights in _nights(match))
-    if sum(text in _DAYS for text in line.texts) > 1:
+    if sum(map(_DAYS.__contains__, line.texts)) > 1:
         for match in _BETWEEN_DAYS.finditer(line.text):
             first, last = line.run(match.start(), match.end("last"))
             yield from (Mention(first, last, str(own), Form.SUM) for own in _nights_between(match, line.at(first - 1)))

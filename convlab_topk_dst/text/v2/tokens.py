@@ -14,7 +14,7 @@ _LOOK_ALIKES = {**dict.fromkeys("’‘´ʼ`", "'"), **dict.fromkeys("‐‑‒�
 _SIGNS = {"!": ".", "&": "and", "+": "plus", "@": "at"}
 _WORD = re.compile(
     rf"""
-    ([a-z]+)(?=[,.?]|\ (?!'|n't)|$)                           # most words, which need no more work
+    ([a-z]+(?=[,.?]|\ (?!'|n't)|$)|[.,?])                     # most words, which need no more work
     | \d\d?\ ?[:;]\ ?[0-5]\d(?::00)?(?!:?\d)                  # 17 : 15
     | (?:(?<![^\s(=])(?<!\d\ )(?:-(?!\d+(?::|\ ?[ap]m\b|[ -](?:star|night|people)))|\+(?=\d\d)))?
       (?: \d{{1,3}}(?:,\d\d\d)+(?:\.\d+)?(?![\d:])            # 1,250.50
@@ -23,7 +23,7 @@ _WORD = re.compile(
     | (?:[a-z]+\+\+|(?!me)[a-z]{{1,3}}\+|[a-z]\#|(?:[a-hj-z]|ab|aaa?|bbb?)-)(?![\w+#-])   # c++, a+, c#, a-
     | [a-z]\d+(?:\.\d+)+                                      # v1.2
     | [^\W_]+(?:\ ?'\ ?(?:s|t|m|d|ll|re|ve)\b|'[^\W_]+|\ n't\b)*
-    | [.,?{"".join(_SIGNS)}£$€¥₹%]
+    | [{"".join(_SIGNS)}£$€¥₹%]
     """,
     re.VERBOSE,
 )
@@ -36,6 +36,7 @@ _CODE = re.compile(
 _SMALL_OR_TIME = re.compile(r"\d\d?(?:[ap]m?|ish|st|nd|rd|th)?|(?:[01]\d|2[0-3])[0-5][05](?:hrs)?|\d{3,4}[ap]m")
 _INSIDE_TIME = re.compile(r"\d[:.]\d")
 _COUNTED = re.compile(COUNTED)
+_new_tuple = tuple.__new__  # Twice as fast as calling Word.
 
 
 def split(text: str) -> list[Word]:
@@ -87,7 +88,8 @@ def _split_folded(text: str) -> list[Word]:
 
 
 def _plain_words(text: str, start: int, end: int) -> list[Word]:
-    return [Word(match[1] or _tidy(match[0]), *match.span()) for match in _WORD.finditer(text, start, end)]
+    found = _WORD.finditer(text, start, end)
+    return [_new_tuple(Word, (match[1] or _tidy(match[0]), *match.span())) for match in found]
 
 
 def _tidy(word: str) -> str:
@@ -105,7 +107,9 @@ def _is_code(match: re.Match[str]) -> bool:
     text, (start, end) = match.string, match.span()
     if not numbered or _INSIDE_TIME.match(text, end - 1) or (start > 1 and _INSIDE_TIME.match(text, start - 2)):
         return False
-    if any(len(part) > 6 or part in ("w", "ish", "am", "pm") or _COUNTED.match(f"{part} ") for part in letters):
+    if any(part in ("w", "ish", "am", "pm") or _COUNTED.match(f"{part} ") for part in letters):
+        return False
+    if len(numbered) == 1 and any(len(part) > 3 for part in letters):
         return False
     if len(numbered) > 2 or not all(map(_SMALL_OR_TIME.fullmatch, numbered)):
         return True
