@@ -6,6 +6,7 @@ from collections import Counter
 
 from .grammar import Setting
 from .parsing import Language, Scene
+from .scripts import draw_script
 from .slots import NAMES, Misfit
 from .staging import Cue, Draft, Stage
 from .syntax import Line
@@ -49,7 +50,7 @@ def _play(stage: Stage, cue: Cue, plays: int) -> str:
     reasons: Counter[str] = Counter()
     for _ in range(_TRIES):
         try:
-            stage.play(Draft(), stage.grammar.script(cue.scene, stage.rng.choice(cue.settings), cue.line))
+            stage.play(Draft(), draw_script(stage.grammar, cue.scene, stage.rng.choice(cue.settings), cue.line))
         except Misfit as misfit:
             reasons[str(misfit)] += 1
         else:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from itertools import accumulate
 from random import Random
 from typing import Sequence
@@ -10,15 +11,16 @@ from ....data.dialogues import Dialogue
 from ....errors import TrackerError
 from ....ontology.slots import Ontology, State
 from .parsing import read_language, shipped_files
+from .scripts import draw_script
 from .slots import SLOTS, Labels, Misfit, full_name
 from .staging import ADDITION, Cue, Draft, Stage
 
 _REAL, _LONG, _ASIDE = 0.08, 0.1, 0.12
 """The shares of dialogues that continue a real one, that are long, and that start with an unrelated domain."""
-_SHORT_WORDS, _LONG_WORDS = (10, 65), (80, 130)
+_SHORT_WORDS, _LONG_WORDS = (20, 90), (80, 130)
 """Scenes are added until a dialogue has a number of words that is drawn from such a range."""
 _SHORT_EXCHANGES, _LONG_EXCHANGES = 4, 9
-_TRIES = 6
+_TRIES = 4
 _KEYS = {(domain, full_name((domain, name))): (domain, name) for domain, names in SLOTS.items() for name in names}
 _FULL_NAMES = {key: name for (_, name), key in _KEYS.items()}
 
@@ -26,9 +28,8 @@ _FULL_NAMES = {key: name for (_, name), key in _KEYS.items()}
 def compose(ontology: Ontology, real: Sequence[Dialogue], count: int, seed: int) -> list[Dialogue]:
     """Dialogues from the shipped phrasings. Some continue the start of a ``real`` one. States omit empty slots."""
     language = read_language(shipped_files())
-    if language.problems:
-        where, problem = language.problems[0]
-        raise TrackerError(f"the phrasings have a bad line, {where}: {problem}")
+    for where, problem in language.problems:
+        warnings.warn(f"a phrasing is left out, {where}: {problem}", stacklevel=2)
     composer = Composer(Stage(ontology, language, Random(seed)), real)
     return [composer.dialogue(f"composed-{seed}-{number}") for number in range(count)]
 
@@ -49,14 +50,22 @@ class Composer:
         budget = rng.randint(*words)
         if self.real and rng.random() < _REAL:
             draft, budget = self._borrow(dialogue), 0
-        for _ in range(100 * _TRIES):
-            cue = rng.choice(rng.choices(self.kinds, cum_weights=self.weights)[0])
-            longer = self.extend(draft, cue, wander=long and rng.random() < 0.4)
-            if longer is None or (draft.turns and len(longer.turns) > most):
+        for _ in range(100):
+            cues = rng.choices(self.kinds, cum_weights=self.weights)[0]
+            wander = long and rng.random() < 0.4
+            tries = (self.extend(draft, rng.choice(cues), wander, 3 if long else 2) for _ in range(_TRIES))
+            longer = next(filter(None, tries), None)
+            if longer is None:
                 continue
+            if draft.turns and len(longer.turns) > most:
+                break
             draft = longer
             said = sum(len(text.split()) for turn in draft.turns for text in turn.exchange)
-            if said >= budget or len(draft.turns) >= most - 1 or ("bye", "general", "") in draft.turns[-1].acts:
+            if (
+                said >= budget
+                or len(draft.turns) >= most - rng.randrange(2)
+                or ("bye", "general", "") in draft.turns[-1].acts
+            ):
                 break
         if not draft.turns:
             raise TrackerError("none of the phrasings' scenes can be played")
@@ -66,11 +75,12 @@ class Composer:
             dialogue.acts.append(acts)
         return dialogue
 
-    def extend(self, draft: Draft, cue: Cue, wander: bool = False) -> Draft | None:
+    def extend(self, draft: Draft, cue: Cue, wander: bool = False, most_domains: int = 3) -> Draft | None:
         """Add a scene. It stays in the dialogue's domain, unless it opens one or the dialogue is to ``wander``."""
         settings = cue.settings
         if draft.domain:
             fresh = [s for s in settings if s.domain != draft.domain and all(s.domain != k[0] for k in draft.state)]
+            fresh = fresh if len({key[0] for key in draft.state}) < most_domains else []
             settings = fresh if wander or cue.scene.opens else [s for s in settings if s.domain == draft.domain]
         domains = sorted({setting.domain for setting in settings})
         aside = not draft.begun and self.rng.random() < _ASIDE
@@ -78,7 +88,7 @@ class Composer:
             domain = self.rng.choice(domains)
             setting = self.rng.choice([setting for setting in settings if setting.domain == domain])
             try:
-                return self.stage.play(draft, self.stage.grammar.script(cue.scene, setting, cue.line), aside)
+                return self.stage.play(draft, draw_script(self.stage.grammar, cue.scene, setting, cue.line), aside)
             except Misfit:
                 continue
         return None

@@ -11,6 +11,30 @@ from .slots import DAYS, DOMAINS, HOTEL_TYPE, MAYBE_HOTEL, TIMES, Key, Labels, M
 from .syntax import TERM, Effect
 from .values import Value
 
+_DOMAIN_WORDS = {
+    "restaurant": r"restaurant|table|dinner|lunch|meal|eat|dining|food|supper",
+    "hotel": r"hotel|room|stay|guest ?house|lodging|accommodation|sleep|check(ing)?[ -]in|b&b",
+    "attraction": r"attraction|visit|sight|museum|college|park|theatre",
+    "train": r"train|ticket|travel|journey|station",
+    "taxi": r"taxi|cab|car\b|ride",
+}
+
+
+def names_domain(said: str, domain: str) -> bool:
+    return bool(re.search(rf"\b({_DOMAIN_WORDS[domain]})", said, re.I))
+
+
+def is_unclear(take: Take, said: str) -> bool:
+    """Whether an exchange copies from a domain that it does not name, though a third has that slot too."""
+    unclear = False
+    for effect in take.effects:
+        for domain, name in map(take.setting.key, effect.sources):
+            parties = (domain, take.setting.key(effect.target)[0])
+            rivals = [label for key, label in take.state.items() if key[1] == name and key[0] not in parties]
+            if parties[0] != parties[1] and any(label != take.state.get((domain, name)) for label in rivals):
+                unclear = unclear or not names_domain(said, domain)
+    return unclear
+
 
 def next_state(take: Take) -> Labels:
     """The state after the line that was said last: it clears, then its holes set, then its effects."""

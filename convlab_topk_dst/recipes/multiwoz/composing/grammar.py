@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Sequence
 
 from .parsing import Language, Scene, Step
 from .slots import DOMAINS, NAMES, REQUESTS, Key, Misfit, exists, resolve
-from .syntax import OLD, SAID, SET, Call, Choice, Effect, Hole, Line
+from .syntax import SET, Call, Choice, Effect, Hole, Line
 from .things import THINGS
 
 WISHES = "wishes"
@@ -34,23 +34,11 @@ class Phrase:
     effects: list[Effect] = field(default_factory=list)
 
 
-@dataclass
-class Script:
-    """A scene whose lines are drawn."""
-
-    scene: Scene
-    setting: Setting
-    steps: list[tuple[Phrase, Phrase]] = field(default_factory=list)
-    needs: set[Key] = field(default_factory=set)
-    empty: set[Key] = field(default_factory=set)
-    touched: set[Key] = field(default_factory=set)
-    """The slots that it speaks of."""
-
-
 class Grammar:
     def __init__(self, language: Language, rng: Random) -> None:
         self.macros, self.rng = language.macros, rng
         self._mentions: dict[tuple[Line, Setting], frozenset[Key] | str] = {}
+        self._slots: dict[tuple[str, Setting], frozenset[Key]] = {}
         self._lines: dict[tuple[object, Setting], list[Line]] = {}
 
     def mentions(self, line: Line, setting: Setting) -> frozenset[Key] | str:
@@ -60,7 +48,7 @@ class Grammar:
             try:
                 if setting.domain not in line.domains:
                     raise Misfit(f"the line is not for {setting.domain}")
-                keys = self._scan(line.nodes, setting).union(*(_effect_slots(e, setting) for e in line.effects))
+                keys = self.scan(line.nodes, setting).union(*(effect_slots(e, setting) for e in line.effects))
                 self._mentions[line, setting] = frozenset(keys)
             except Misfit as misfit:
                 self._mentions[line, setting] = str(misfit)
@@ -81,11 +69,14 @@ class Grammar:
             name, setting = rest, Setting(domain, setting.x)
         return self.suiting(name, self.macros.get(name, ()), setting), setting
 
-    def macro_slots(self, name: str, setting: Setting) -> frozenset[Key]:
-        lines, setting = self.macro(name, setting)
-        if not lines and name != WISHES:
-            raise Misfit(f"the macro <{name}> has no line for {' '.join(setting).strip()}")
-        return frozenset().union(*(self.mentions(line, setting) for line in lines))  # type: ignore[arg-type]
+    def _macro_slots(self, name: str, setting: Setting) -> frozenset[Key]:
+        if (name, setting) not in self._slots:
+            lines, inner = self.macro(name, setting)
+            if not lines and name != WISHES:
+                raise Misfit(f"the macro <{name}> has no line for {' '.join(inner).strip()}")
+            mentions = [self.mentions(line, inner) for line in lines]
+            self._slots[name, setting] = frozenset().union(*(keys for keys in mentions if not isinstance(keys, str)))
+        return self._slots[name, setting]
 
     def obstacle(self, scene: Scene, setting: Setting) -> str:
         """Why a scene cannot be played in a setting, if it cannot."""
@@ -104,28 +95,14 @@ class Grammar:
         """Every setting that the scene's heading names."""
         return [Setting(d, x) for d in scene.domains for x in scene.slots or [""] if not x or exists(resolve(x, d, ""))]
 
-    def script(self, scene: Scene, setting: Setting, line: Line | None = None) -> Script:
-        """Draw a scene's lines. ``line`` is one of them."""
-        script = Script(scene, setting, needs={setting.key(name) for name in scene.needs})
-        script.empty = {setting.key(name) for name in scene.empty}
-        filled: set[Key] = set()
-        for step in scene.steps:
-            system, user = self._draw_step(step, setting, line)
-            script.steps.append((system, user))
-            now = self._note_parts(script, user)
-            self._note_parts(script, system)
-            for effect in user.effects:
-                self._note_effect(script, effect, filled, now)
-            filled |= now | {setting.key(effect.target) for effect in user.effects if effect.verb == "set"}
-        return script
-
     def expand(self, call: Call, setting: Setting) -> Phrase:
         """A line of a macro, with its holes changed as the call says."""
         phrase = Phrase()
         self._expand_call(call, setting, phrase, defer=False)
         return phrase
 
-    def _draw_step(self, step: Step, setting: Setting, line: Line | None) -> tuple[Phrase, Phrase]:
+    def draw_step(self, step: Step, setting: Setting, line: Line | None) -> tuple[Phrase, Phrase]:
+        """The system's and the user's phrase. ``line`` is taken if it is one of the step's."""
         system, user = Phrase(), Phrase()
         user.effects = [e for shared in step.shared if setting.domain in shared.domains for e in shared.effects]
         for side, lines, phrase in (("S", step.system, system), ("U", step.user, user)):
@@ -163,42 +140,20 @@ class Grammar:
             moved = inner != setting and effect.verb in ("set", "request")
             phrase.effects.append(effect._replace(target=".".join(inner.key(effect.target))) if moved else effect)
 
-    def _scan(self, nodes: Sequence[Any], setting: Setting) -> set[Key]:
+    def scan(self, nodes: Sequence[Any], setting: Setting) -> set[Key]:
+        """The slots that these parts of a line may speak of."""
         keys: set[Key] = set()
         for node in nodes:
             if isinstance(node, Choice):
-                keys.update(*(self._scan(option, setting) for option in node.options))
+                keys.update(*(self.scan(option, setting) for option in node.options))
             elif isinstance(node, Call):
-                keys |= self.macro_slots(node.name, setting)
+                keys |= self._macro_slots(node.name, setting)
             elif isinstance(node, Hole) and node.name not in THINGS and node.name != "n":
                 key = _slot(node.name, setting)
                 if key[1] in ("parking", "internet"):
                     raise Misfit(f"{key[1]} is set by effects alone")
                 keys.add(key)
         return keys
-
-    def _note_parts(self, script: Script, phrase: Phrase) -> set[Key]:
-        """Note what a phrase's holes need and touch, and give the slots that they set."""
-        sets: set[Key] = set()
-        for part in phrase.parts:
-            if not isinstance(part, str):
-                keys = self._scan([part], script.setting)
-                script.touched |= keys
-                if part.mode != SAID:
-                    (script.needs if part.mode == OLD else sets).update(keys)
-        return sets
-
-    def _note_effect(self, script: Script, effect: Effect, filled: set[Key], now: set[Key]) -> None:
-        setting = script.setting
-        script.touched |= _effect_slots(effect, setting)
-        if effect.verb == "request":
-            script.touched.add(setting.key(effect.target))
-        needs = {key for key in map(setting.key, effect.sources) if key not in now or key[0] == setting.domain}
-        if effect.verb == "clear":
-            needs = _effect_slots(effect, setting)
-        script.needs |= needs - filled - script.empty
-        if effect.verb == "set" and not effect.is_literal and re.search(r"\bold\b", effect.value):
-            script.needs |= {setting.key(effect.target)} - script.empty
 
 
 def _waits(call: Call) -> bool:
@@ -214,7 +169,7 @@ def _slot(name: str, setting: Setting) -> Key:
     return key
 
 
-def _effect_slots(effect: Effect, setting: Setting) -> set[Key]:
+def effect_slots(effect: Effect, setting: Setting) -> set[Key]:
     if effect.verb == "request":
         domain, name = setting.key(effect.target)
         if name not in REQUESTS[domain]:

@@ -6,7 +6,8 @@ import re
 from typing import Collection
 
 from . import clock
-from .grammar import JOINT, WISHES, Grammar, Phrase, Script
+from .grammar import JOINT, WISHES, Grammar, Phrase
+from .scripts import Script
 from .slots import COUNTS, HOTEL_TYPE, PLACES, SLOTS, Key, Labels, Misfit, family, is_definite
 from .syntax import OLD, SAID, SET, Call, Effect, Hole
 from .things import THINGS

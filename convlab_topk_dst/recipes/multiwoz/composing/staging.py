@@ -8,17 +8,18 @@ from typing import Collection, NamedTuple
 
 from ....data.dialogues import Exchange
 from ....ontology.slots import Act, Ontology
-from .effects import next_state, user_acts
-from .grammar import WISHES, Grammar, Phrase, Script, Setting
+from .effects import is_unclear, names_domain, next_state, user_acts
+from .grammar import WISHES, Grammar, Setting
 from .parsing import Language, Scene
 from .rendering import Take
+from .scripts import Script, draw_script
 from .slots import DOMAINS, MAYBE_HOTEL, SLOTS, Key, Labels, Misfit, is_definite
 from .surface import capitalise, mend, vary
 from .syntax import Call, Line
 from .values import Values
 
 OPENING, ADDITION = "opening", "addition"
-_TRIES = 30
+_TRIES, _ASIDES = 120, 150
 
 
 class Turn(NamedTuple):
@@ -60,6 +61,7 @@ class Stage:
             for cue in self.scene_cues(scene, [line for step in scene.steps for line in step.user]):
                 if cue.settings:
                     self.cues.setdefault(scene.kind, []).append(cue)
+        self._asides: dict[tuple[str, str], list[str]] = {}
         self._openers = {
             (kind, domain): [cue for cue in self.cues.get(kind, ()) if any(s.domain == domain for s in cue.settings)]
             for kind in (OPENING, ADDITION)
@@ -78,6 +80,9 @@ class Stage:
         draft, domain = draft.copy(), script.setting.domain
         if any(draft.state.get(key, MAYBE_HOTEL) != MAYBE_HOTEL for key in script.empty):
             raise Misfit("a slot that must be empty has a value")
+        for key in script.restored:
+            if any(turn.state.get(key) not in (None, MAYBE_HOTEL, draft.state.get(key)) for turn in draft.turns):
+                raise Misfit("there is more than one earlier value to go back to")
         needs = set(script.needs)
         for effect in (effect for _, user in script.steps for effect in user.effects if effect.verb == "clear"):
             cleared = domain if effect.target in ("domain", "all") else effect.target
@@ -102,9 +107,10 @@ class Stage:
         """Turn to a domain and fill these slots. Those that the coming script sets or wants empty are left alone."""
         cues = self._openers[ADDITION if needs and draft.domain == domain else OPENING, domain]
         spared = (coming.touched | coming.empty).difference(needs)
-        for _ in range(_TRIES * 4 if cues else 0):
+        for _ in range(_TRIES if cues else 0):
             scene, line, settings = self.rng.choice(cues)
-            script = self.grammar.script(scene, self.rng.choice([s for s in settings if s.domain == domain]), line)
+            setting = self.rng.choice([setting for setting in settings if setting.domain == domain])
+            script = draw_script(self.grammar, scene, setting, line)
             has_wishes = any(Call(WISHES) in user.parts for _, user in script.steps)
             if script.touched & spared or not (has_wishes or script.touched.issuperset(needs)):
                 continue
@@ -122,17 +128,20 @@ class Stage:
         raise Misfit(f"no opening for {domain} gives {' '.join(name for _, name in needs) or 'what is needed'}")
 
     def _perform(self, draft: Draft, take: Take) -> Draft:
-        domain = take.setting.domain
+        scene, domain = take.script.scene, take.setting.domain
         for position, (system, user) in enumerate(take.script.steps):
             asked = mend(take.say(system)) if system.parts else self._neutral(draft, take)
             answer = mend(take.say(user))
             if not answer:
                 raise Misfit("the line can be empty")
+            if is_unclear(take, f"{asked} {answer}"):
+                raise Misfit("the line does not say which domain it copies from")
             state, acts = next_state(take), user_acts(take)
             changed = {key for key in {*state, *draft.state} if state.get(key) != draft.state.get(key)}
             changed = {key for key in changed if state.get(key) != MAYBE_HOTEL}
-            if take.script.scene.kind == OPENING and not position and not changed:
-                acts |= set() if any(act[1] != "general" for act in acts) else {("inform", domain, "")}
+            opens = scene.kind == OPENING or (scene.opens and names_domain(answer, domain))
+            if opens and not position and not changed and all(act[1] == "general" for act in acts):
+                acts.add(("inform", domain, ""))
             dropped = any(e.verb == "clear" and e.target in ("all", "domain", domain) for e in take.effects)
             elsewhere = {key[0] for key in changed}.union(act[1] for act in acts) - {domain, "general"}
             start = self._aside("start", take) if self.rng.random() < 0.12 else ""
@@ -149,10 +158,10 @@ class Stage:
         return self._aside("filler" if draft.domain == take.setting.domain else "filler.general", take)
 
     def _aside(self, macro: str, take: Take) -> str:
-        """A line of a macro, if it is plain text that does nothing."""
-        for _ in range(_TRIES):
-            phrase: Phrase = self.grammar.expand(Call(macro), take.setting)
-            words = [part for part in phrase.parts if isinstance(part, str)]
-            if len(words) == len(phrase.parts) and not phrase.effects:
-                return mend("".join(words))
-        return ""
+        """A line of a macro, of those that are plain text and do nothing."""
+        domain = take.setting.domain
+        if (macro, domain) not in self._asides:
+            phrases = [self.grammar.expand(Call(macro), Setting(domain)) for _ in range(_ASIDES)]
+            plain = [p for p in phrases if not p.effects and all(isinstance(part, str) for part in p.parts)]
+            self._asides[macro, domain] = [mend("".join(map(str, phrase.parts))) for phrase in plain] or [""]
+        return self.rng.choice(self._asides[macro, domain])

@@ -8,11 +8,13 @@ from random import Random
 from .grammar import JOINT
 
 _ARTICLE = re.compile(rf"\b([Aa])n? +{JOINT}[ {JOINT}]*(?=(\S+))")
+_DOUBLED = re.compile(rf"\b(on|at|for|in|to|from|with|the) +{JOINT}[ {JOINT}]*(?=\1 )", re.I)
 _VOWEL = re.compile(r"(?!eu|uni|one\b|uk)[aeiou]|8|1[18]\b", re.I)
 _ONE = re.compile(
     rf"{JOINT}(1|one) ((?:more |extra |train )?)"
     r"(people|(?:night|day|star|ticket|seat|guest|adult|passenger|person|diner|traveller|friend|kid|other)s)\b"
 )
+_POLITE = re.compile(r"\b(?:please|pls|plz|thanks|if)\b", re.I)
 _QUESTION = re.compile(
     r"(?:^|[.?!] )(?:(?:can|could|would|will|do|does|is|are|have|may) (?:you|i|we|it|there|they|that)|what|which|how)"
     r"\b[^.?!,]*$",
@@ -21,8 +23,12 @@ _QUESTION = re.compile(
 
 
 def mend(text: str) -> str:
-    text = _ARTICLE.sub(lambda match: f"{match[1]}{'n' if _VOWEL.match(match[2]) else ''} {JOINT}", text)
-    text = _ONE.sub(lambda match: f"{match[1]} {match[2]}{'person' if match[3] == 'people' else match[3][:-1]}", text)
+    if JOINT in text:
+        text = _DOUBLED.sub("", text)
+        text = _ARTICLE.sub(lambda match: f"{match[1]}{'n' if _VOWEL.match(match[2]) else ''} {JOINT}", text)
+        text = _ONE.sub(
+            lambda match: f"{match[1]} {match[2]}{'person' if match[3] == 'people' else match[3][:-1]}", text
+        )
     text = " ".join(text.replace(JOINT, "").split())
     return re.sub(r" (?=[,.?!](?!\.))|,(?= ?[,.?!](?!\.))|(?<=m\.)\.(?!\.)", "", text).strip(" ,")
 
@@ -38,7 +44,7 @@ def vary(rng: Random, text: str, start: str = "", end: str = "") -> str:
         mark = "?" if _QUESTION.search(body) else "."
     elif rng.random() < 0.25:
         mark = ""
-    if end and end.strip(", ") not in body.lower():
+    if end and not _POLITE.search(body):
         body += end if end.startswith(",") else f" {end}"
     text = f"{start} {body}{mark}".strip()
     chance = rng.random()

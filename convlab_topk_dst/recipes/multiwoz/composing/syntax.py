@@ -16,6 +16,7 @@ SET, SAID, OLD = "", "~", "old."
 TIME_STYLES = ("morning", "afternoon", "evening", "spoken", "hour")
 TERM = r"#\d+|\d+|old|@[\w.]+"
 _STYLES = {"day": ("short",), **dict.fromkeys((*PLACES, "food"), ("new",)), **dict.fromkeys(TIMES, TIME_STYLES)}
+_COMPUTED = re.compile(r"[#@]|(?:^|\|)old(?:$|[|+-])|\d[+-]\d")
 _TOKEN = re.compile(r"\{[^{}]*\}|<[^<>]*>|[(|)]|[^{}<>(|)]+|.")
 _INSIDE = re.compile(r"(~?old\.|~|)([\w.-]+)(?::(\w+))?(?:#(\d+))?")
 
@@ -50,12 +51,12 @@ class Effect(NamedTuple):
 
     @property
     def is_literal(self) -> bool:
-        return self.verb == "set" and not re.search(r"[#@]|(?:^|\|)old(?:$|[|+-])|\d[+-]\d", self.value)
+        return self.verb == "set" and not _COMPUTED.search(self.value)
 
     @property
     def sources(self) -> list[str]:
         """The slots that it copies."""
-        return re.findall(r"@([\w.]+)", self.value)
+        return re.findall(r"@([\w.]+)", self.value) if "@" in self.value else []
 
 
 @dataclass(eq=False)

@@ -58,6 +58,7 @@ class Values:
             for key, slot in self.slots.items()
         }
         self.near = {key: [written for _, written in known] for key, known in self.known.items()}
+        self._venues = {written for venue in _VENUES for written in self.near[venue, "name"]}
         self.written = {text: written for key in labels if key[1] in PLACES for text, written in self.known[key]}
 
     def draw(self, key: Key, styles: Collection[str] = ()) -> Value:
@@ -135,7 +136,7 @@ class Values:
             return text.capitalize() if name == "food" and rng.random() < 0.3 else text
         if text.lower().startswith("the "):
             text = text[4:] if rng.random() < 0.25 else text
-        elif key[0] != "train" and text in self.near["taxi", "to"] and rng.random() < 0.2:
+        elif key[0] != "train" and text in self._venues and rng.random() < 0.2:
             text = f"the {text}"
         if rng.random() < 0.3:
             return text.lower()
