@@ -5,32 +5,40 @@ from __future__ import annotations
 import copy
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache, partial
-from typing import Any, Callable, Iterator, NamedTuple, Optional, Sequence, Tuple
+from itertools import chain, islice
+from typing import Any, Callable, NamedTuple, Optional, Sequence, Tuple
 
 import torch
+from torch import nn
 
 from ..data.dialogues import Exchange
 from ..modeling.batch import Batch
 from ..modeling.layers.attention import Cache
 from ..modeling.network import Network, Output
 from ..modeling.schema import Scope
+from .batching import Extent, Footprint, Limits
+from .graph_network import GraphNetwork
+from .hardware import pick_kernels
 from .inputs import Featurizer, Turn
 from .interpreter import Interpreter, Logits
 from .reading import Reading
 
+_CPU_BYTES, _GPU_BYTES = 256 << 20, 2 << 30
 _CPU_BATCH_TOKENS, _GPU_BATCH_TOKENS = 512, 16384
 """On a CPU, larger batches fall out of the cache and run slower."""
-_CHUNK_TOKENS, _INT8_CHUNK_TOKENS = 768, 128
-"""ONNX Runtime starts fast enough for short chunks, which spare attention the later turns that it would mask."""
+_ROW_TOKENS, _GRAPH_ROW_TOKENS = 768, 128
+"""ONNX Runtime starts fast enough for short rows, which spare attention the later turns that it would mask."""
 _CACHED_TOKENS = 8192
 
 Domains = Optional[Tuple[str, ...]]
 """The domains in play, or ``None`` for all."""
+_Dialogues = Sequence[Sequence[Turn]]
 
 
 class _Runner(NamedTuple):
     network: Callable[[Batch, Cache], Logits]
     interpret: Interpreter
+    limits: Limits
 
 
 class _Memory(NamedTuple):
@@ -44,11 +52,11 @@ class _Memory(NamedTuple):
 
 class Engine:
     def __init__(self, model: Network, featurizer: Featurizer, device: torch.device, precision: str) -> None:
+        """It may share ``model``'s weights, so after more training make a new engine."""
         self._device, self.featurizer = device, featurizer
-        self._model = copy.deepcopy(model, {id(model.schema): model.schema}).fix(device, precision)
-        self._batch_tokens = _CPU_BATCH_TOKENS if device.type == "cpu" else _GPU_BATCH_TOKENS
-        self._int8 = precision == "int8"
-        self._chunk_tokens = _INT8_CHUNK_TOKENS if self._int8 else _CHUNK_TOKENS
+        self._model = _twin(model).fix(device, precision)
+        self._kernels = pick_kernels(precision, device)
+        self.path = f"ONNX Runtime, {self._kernels.name}" if self._kernels else f"torch, {precision}"
         self._runner = lru_cache(maxsize=256)(self._make_runner)
         self._graph = lru_cache(maxsize=None)(self._make_graph)
         self._runner(torch.get_num_threads(), None)
@@ -57,27 +65,29 @@ class Engine:
         """Each layer looks one window further back. Older exchanges cannot reach the newest."""
         self._memories: dict[tuple[Domains, tuple[Exchange, ...]], _Memory] = {}
 
-    def read_dialogues(self, dialogues: Sequence[Sequence[Turn]], domains: Domains = None) -> list[list[Reading]]:
+    def read_dialogues(self, dialogues: _Dialogues, domains: Domains = None) -> list[list[Reading]]:
         """Every exchange of every dialogue."""
-        threads = torch.get_num_threads()
-        if self._int8:
-            # A dialogue for each thread keeps the cores busier than all threads on each small operation do.
-            runner = self._runner(1 if len(dialogues) > 2 * threads else threads, domains)
-            with ThreadPoolExecutor(threads if len(dialogues) > 2 * threads else 1) as pool:
-                return list(pool.map(lambda turns: self._read_in_chunks(runner, turns, _Memory())[0], dialogues))
+        threads, extents = torch.get_num_threads(), list(map(Extent.of, dialogues))
         runner = self._runner(threads, domains)
-        lengths = [sum(len(turn.tokens) for turn in turns) for turns in dialogues]
-        short = [place for place, length in enumerate(lengths) if length <= _CHUNK_TOKENS]
-        readings = [
-            self._read_in_chunks(runner, turns, _Memory())[0] if length > _CHUNK_TOKENS else []
-            for turns, length in zip(dialogues, lengths)
-        ]
-        for group in _groups(sorted(short, key=lengths.__getitem__), lengths, self._batch_tokens):
-            members = [dialogues[place] for place in group]
-            logits = runner.network(self.featurizer.batch(members, multiple=8), Cache())
-            for place, found in zip(group, runner.interpret(logits, members, members)):
-                readings[place] = found
-        return readings
+        order = sorted((at for at, own in enumerate(extents) if own.turns), key=lambda at: extents[at].tokens)
+        short = [at for at in order if runner.limits.fits(extents[at])]
+        groups = [[at] for at in reversed(order) if not runner.limits.fits(extents[at])]
+        on_graph = isinstance(runner.network, GraphNetwork)
+        if on_graph and self._model.reads_state:
+            groups += [[at] for at in short]
+        else:
+            arrange = runner.limits.in_a_row if on_graph else runner.limits.side_by_side
+            groups += [[short[place] for place in run] for run in arrange([extents[at] for at in short])]
+
+        members = [[dialogues[at] for at in group] for group in groups]
+        if on_graph and len(groups) > 2 * threads > 2:
+            # A row for each thread keeps the cores busier than all threads on each small operation do.
+            with ThreadPoolExecutor(threads) as pool:
+                found = list(pool.map(partial(self._read_together, self._runner(1, domains)), members))
+        else:
+            found = [self._read_together(runner, own) for own in members]
+        readings = dict(zip(chain(*groups), chain(*found)))
+        return [readings.get(at, []) for at in range(len(dialogues))]
 
     def read_last(self, exchanges: Sequence[Exchange], domains: Domains = None) -> Reading:
         """The last exchange, in the light of the earlier ones, which are encoded only if the cache lacks them."""
@@ -102,21 +112,40 @@ class Engine:
     def _make_runner(self, threads: int, domains: Domains) -> _Runner:
         scope = self._model.narrow(domains)
         slots = scope.slots.tolist() if scope else range(len(self._model.schema.slots))
-        network = self._graph(threads) if self._int8 and not scope else partial(self._on_torch, scope)
-        return _Runner(network, Interpreter(self._model.events(scope), slots, self.featurizer.finder))
+        interpreter = Interpreter(self._model.events(scope), slots, self.featurizer.finder)
+        limits = Limits(Footprint(self._model, scope), _CPU_BYTES, _ROW_TOKENS, _CPU_BATCH_TOKENS)
+        if self._kernels and not scope:
+            graph = self._graph(self._kernels.largest_weight, threads)
+            return _Runner(graph, interpreter, limits._replace(row_tokens=_GRAPH_ROW_TOKENS))
+        if self._device.type != "cpu":
+            limits = limits._replace(most_bytes=_GPU_BYTES, batch_tokens=_GPU_BATCH_TOKENS)
+        return _Runner(partial(self._on_torch, scope), interpreter, limits)
 
-    def _make_graph(self, threads: int) -> Callable[[Batch, Cache], Logits]:
-        from .int8 import Int8Model
-
-        return Int8Model(self._model, threads)
+    def _make_graph(self, largest_weight: int, threads: int) -> GraphNetwork:
+        return GraphNetwork(self._model, self.featurizer, largest_weight, threads)
 
     def _on_torch(self, scope: Scope | None, batch: Batch, cache: Cache) -> Logits:
         return Logits(*(part.float().cpu().numpy() for part in self.run(batch, cache, scope)[:3]))
 
+    def _read_together(self, runner: _Runner, dialogues: _Dialogues) -> list[list[Reading]]:
+        if len(dialogues) == 1 and not runner.limits.fits(Extent.of(dialogues[0])):
+            return [self._read_in_chunks(runner, dialogues[0], _Memory())[0]]
+        if not isinstance(runner.network, GraphNetwork):
+            logits = runner.network(self.featurizer.batch(dialogues, multiple=8), Cache())
+            return runner.interpret(logits, dialogues, dialogues)
+        # One row, without padding. The dialogues' turns are numbered too far apart for one to see another.
+        row, gap = list(chain(*dialogues)), self._window + 1
+        numbers = torch.arange(len(row)) + torch.tensor([gap * at for at, own in enumerate(dialogues) for _ in own])
+        batch = self.featurizer.batch([row])
+        apart = {name: numbers[getattr(batch, name)] for name in ("turns", "token_turns", "mention_turns")}
+        readings = iter(runner.interpret(runner.network(batch._replace(**apart), Cache()), [row], [row])[0])
+        return [list(islice(readings, len(own))) for own in dialogues]
+
     def _read_in_chunks(self, runner: _Runner, turns: Sequence[Turn], memory: _Memory) -> tuple[list[Reading], _Memory]:
-        readings = []
-        for group in _groups(range(len(turns)), [len(turn.tokens) for turn in turns], self._chunk_tokens):
-            chunk, cache = [turns[place] for place in group], Cache(memory.tensors)
+        readings, extents = [], [Extent(1, len(turn.tokens)) for turn in turns]
+        cached = memory.tokens + sum(sorted(own.tokens for own in extents)[-self._window :])
+        for run in runner.limits.in_a_row(extents, cached):
+            chunk, cache = turns[run.start : run.stop], Cache(memory.tensors)
             seen = [*memory.turns, *chunk]
             logits = runner.network(self.featurizer.batch([chunk], memory.next_turn), cache)
             readings += runner.interpret(logits, [chunk], [seen])[0]
@@ -126,15 +155,7 @@ class Engine:
         return readings, memory
 
 
-def _groups(order: Sequence[int], lengths: Sequence[int], budget: int) -> Iterator[list[int]]:
-    """Runs of ``order`` whose lengths add up to ``budget`` at most, or of one item that is longer."""
-    group: list[int] = []
-    total = 0
-    for place in order:
-        if group and total + lengths[place] > budget:
-            yield group
-            group, total = [], 0
-        group.append(place)
-        total += lengths[place]
-    if group:
-        yield group
+def _twin(model: Network) -> Network:
+    """A copy that can be fixed without changing ``model``, and that takes no memory until it is moved or rounded."""
+    weights = {id(weight): nn.Parameter(weight.detach(), requires_grad=False) for weight in model.parameters()}
+    return copy.deepcopy(model, {id(model.schema): model.schema, **weights})

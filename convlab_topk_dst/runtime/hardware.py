@@ -9,6 +9,7 @@ import torch
 
 from ..errors import TrackerError
 from ..support.settings import require_choice
+from . import kernels
 
 PRECISIONS = ("auto", "fp32", "bf16", "int8")
 
@@ -25,21 +26,30 @@ def pick_device(name: str | torch.device | None) -> torch.device:
 def pick_precision(precision: str, device: torch.device, *, training: bool = False) -> str:
     """``auto`` is the fastest that the hardware has instructions for. Training has no int8."""
     require_choice("precision", precision, PRECISIONS)
-    # Older releases of torch cannot tell. Without VNNI, ONNX Runtime's sums of bytes can overflow.
-    cpu: dict[str, Any] = getattr(torch.cpu, "get_capabilities", dict)() if device.type == "cpu" else {}
-    vnni = cpu.get("avx512_vnni") or cpu.get("avx_vnni")
-    if precision == "int8" and not vnni:
-        raise TrackerError("precision int8 needs a CPU with VNNI and a current torch; use auto or fp32")
+    has_graphs = device.type == "cpu" and kernels.installed()
+    if precision == "int8" and not has_graphs:
+        raise TrackerError("precision int8 needs the CPU, and the packages onnx and onnxruntime; use auto or fp32")
     if precision != "auto":
         return precision
     if device.type == "cuda":
         return "bf16" if torch.cuda.get_device_capability(device)[0] >= 8 else "fp32"
-    if vnni and not training:
-        return "int8"
+    if has_graphs and not training:
+        return "int8" if kernels.bytes_pay() else "fp32"
+    # Older releases of torch cannot tell.
+    cpu: dict[str, Any] = getattr(torch.cpu, "get_capabilities", dict)() if device.type == "cpu" else {}
     # Without AMX, Intel's bf16 instructions are slower than its fp32 ones.
     if cpu.get("amx_bf16") or (cpu.get("avx512_bf16") and "intel" not in cpu.get("cpu_name", "").lower()):
         return "bf16"
     return "fp32"
+
+
+def pick_kernels(precision: str, device: torch.device) -> kernels.Kernels | None:
+    """How ONNX Runtime is to run the network, or ``None`` for torch. Where int8 pays, fp32 is torch's, as a reference."""
+    if precision == "int8":
+        return kernels.byte_kernels()
+    if precision == "fp32" and device.type == "cpu" and kernels.installed() and not kernels.bytes_pay():
+        return kernels.FLOAT
+    return None
 
 
 def describe(device: torch.device) -> str:

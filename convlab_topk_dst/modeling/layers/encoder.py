@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from ..batch import Batch
 from ..config import EncoderShape
-from .attention import Cache, TurnBias, merge_heads
+from .attention import Cache, TurnBias, merge_heads, split_heads
 
 _FUSED_ATTENTION = getattr(nn.functional, "scaled_dot_product_attention", None)  # from torch 2.0
 
@@ -26,8 +26,8 @@ class EncoderLayer(nn.Module):
 
     def forward(self, hidden: Tensor, bias: Tensor, cache: Cache, name: str) -> Tensor:
         """``hidden`` is [B, L, hidden]. ``bias`` is [B, heads, L or 1, cached and new tokens]."""
-        projected = self.query_key_value(hidden).view(*hidden.shape[:2], 3, self.heads, -1).permute(2, 0, 3, 1, 4)
-        query, (key, value) = projected[0], cache.extend(name, projected[1:]).unbind()
+        query, key, value = (split_heads(part, self.heads) for part in self.query_key_value(hidden).chunk(3, -1))
+        key, value = cache.extend(f"{name}.key", key), cache.extend(f"{name}.value", value)
         if _FUSED_ATTENTION and not self.training:
             attended = _FUSED_ATTENTION(query, key, value, bias)
         else:

@@ -1,0 +1,143 @@
+"""Write an ONNX graph as a series of calls."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from itertools import count
+from typing import Any, NamedTuple, Sequence, Union
+
+import numpy as np
+import torch
+from onnx import NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper
+from torch import Tensor
+
+_OPSET, _IR_VERSION = 17, 8
+_FUSED = ("BiasGelu", "FusedMatMul", "Gelu", "MatMulIntegerToFloat", "MultiHeadAttention")
+"""ONNX Runtime's own operators."""
+_SMALL = 64
+
+
+class Varying(NamedTuple):
+    """A size that depends on the input, known by what it is in the two runs."""
+
+    first: int
+    second: int
+
+
+Size = Union[int, Varying]
+
+
+@dataclass(frozen=True)
+class Value:
+    """A tensor that depends on the input."""
+
+    name: str
+    shape: tuple[Size, ...]
+    dtype: torch.dtype
+
+    def named(self, name: str) -> Value:
+        return replace(self, name=name)
+
+
+class Node(NamedTuple):
+    operator: str
+    inputs: tuple[str, ...]
+    attributes: dict[str, Any]
+    outputs: list[str]
+
+
+class Graph:
+    """An operator's argument is a ``Value`` or its name. Anything else becomes a constant.
+
+    What is computed twice is written once, and what no output needs is left out.
+    """
+
+    def __init__(self, largest_weight: int = 0) -> None:
+        self.largest_weight = largest_weight
+        """For products in bytes: 127, or less where sums would overflow. With 0, all stay in fp32."""
+        self._inputs: list[ValueInfoProto] = []
+        self._nodes: dict[str, Node] = {}
+        self._makers: dict[str, Node] = {}
+        self._constants: dict[str, np.ndarray] = {}
+        self._small: dict[tuple[Any, ...], str] = {}
+        self._sizes: dict[Varying, tuple[str, int]] = {}
+        self._names = map("v{}".format, count())
+
+    def __call__(self, operator: str, *arguments: Any, **attributes: Any) -> str:
+        return self.several(1, operator, *arguments, **attributes)[0]
+
+    def several(self, outputs: int, operator: str, *arguments: Any, **attributes: Any) -> list[str]:
+        inputs = tuple(map(self._name, arguments))
+        node = Node(operator, inputs, attributes, [next(self._names) for _ in range(outputs)])
+        node = self._nodes.setdefault(repr((node[:3], outputs)), node)
+        self._makers.update(dict.fromkeys(node.outputs, node))
+        return node.outputs
+
+    def input(self, value: Value) -> None:
+        shape = [None if isinstance(size, Varying) else size for size in value.shape]
+        self._inputs.append(helper.make_tensor_value_info(value.name, onnx_type(value.dtype), shape))
+
+    def made_by(self, value: Value | str, operator: str) -> Node | None:
+        node = self._makers.get(self._name(value))
+        return node if node and node.operator == operator else None
+
+    def note_sizes(self, value: Value) -> None:
+        for axis, size in enumerate(value.shape):
+            if isinstance(size, Varying):
+                self._sizes.setdefault(size, (value.name, axis))
+
+    def shape(self, sizes: Sequence[Size]) -> str:
+        parts = [self._size(size) if isinstance(size, Varying) else [size] for size in sizes]
+        return self("Concat", *parts, axis=0)
+
+    def _size(self, wanted: Varying) -> str:
+        for size, (name, axis) in self._sizes.items():
+            times = wanted.first // size.first
+            if wanted == (times * size.first, times * size.second):
+                found = self("Shape", name, start=axis, end=axis + 1)
+                return found if times == 1 else self("Mul", found, times)
+        raise NotImplementedError(f"no tensor so far has the size {wanted}")
+
+    def serialized(self, outputs: dict[str, Any]) -> bytes:
+        needed, nodes, renamed = set(), [], {}
+        for name, value in outputs.items():
+            own = self._name(value)
+            needed.add(own)
+            if own in self._makers and own not in renamed:
+                renamed[own] = name
+            else:
+                nodes.append(Node("Identity", (own,), {}, [name]))
+        for node in reversed(self._nodes.values()):
+            if needed.intersection(node.outputs):
+                needed.update(node.inputs)
+                nodes.append(node)
+        constants = [numpy_helper.from_array(own, name) for name, own in self._constants.items() if name in needed]
+        inputs = [own for own in self._inputs if own.name in needed]
+        written = [_written(node, renamed) for node in reversed(nodes)]
+        graph = helper.make_graph(written, "graph", inputs, [ValueInfoProto(name=n) for n in outputs], constants)
+        opsets = [helper.make_opsetid("", _OPSET), helper.make_opsetid("com.microsoft", 1)]
+        return helper.make_model(graph, opset_imports=opsets, ir_version=_IR_VERSION).SerializeToString()
+
+    def _name(self, argument: Any) -> str:
+        if isinstance(argument, (str, Value)):
+            return argument if isinstance(argument, str) else argument.name
+        if isinstance(argument, Varying) or isinstance(argument, list) and Varying in map(type, argument):
+            raise NotImplementedError("a size that depends on the input is used as a number")
+        array = argument.detach().numpy() if isinstance(argument, Tensor) else np.asarray(argument)
+        if not isinstance(argument, (Tensor, np.ndarray, np.generic)) and array.dtype != bool:
+            array = array.astype(np.float32 if array.dtype == float else np.int64)
+        name = next(self._names)
+        if array.size <= _SMALL:
+            name = self._small.setdefault((array.dtype, array.shape, array.tobytes()), name)
+        self._constants[name] = array
+        return name
+
+
+def onnx_type(dtype: torch.dtype) -> int:
+    return {torch.float32: TensorProto.FLOAT, torch.int64: TensorProto.INT64, torch.bool: TensorProto.BOOL}[dtype]
+
+
+def _written(node: Node, renamed: dict[str, str]) -> NodeProto:
+    inputs, outputs = ([renamed.get(name, name) for name in names] for names in (node.inputs, node.outputs))
+    domain = "com.microsoft" if node.operator in _FUSED else ""
+    return helper.make_node(node.operator, inputs, outputs, outputs[0], domain=domain, **node.attributes)

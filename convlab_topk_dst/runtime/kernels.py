@@ -1,0 +1,75 @@
+"""What ONNX Runtime's products of bytes are good for on this CPU."""
+
+from __future__ import annotations
+
+import os
+import platform
+from functools import lru_cache
+from importlib import import_module
+from importlib.util import find_spec
+from typing import NamedTuple
+
+import numpy as np
+
+from ..support.settings import require_choice
+from .graph_store import stored
+from .session import Session
+
+SETTING = "CONVLAB_TOPK_DST_CPU"
+_PROBE_SHAPE = 8, 64
+
+
+class Kernels(NamedTuple):
+    name: str
+    largest_weight: int
+    """Of a weight as a byte, or 0 for no bytes."""
+
+
+FULL = Kernels("int8 with 8-bit weights", 127)
+NARROW = Kernels("int8 with 7-bit weights", 64)
+"""Without VNNI, x86 adds two products in 16 bits. 2 * 255 * 64 is the most that fits."""
+FLOAT = Kernels("fp32", 0)
+
+
+def installed() -> bool:
+    return all(map(find_spec, ("onnx", "onnxruntime")))
+
+
+def bytes_pay() -> bool:
+    """On 64-bit Arm and with AVX2, one instruction multiplies more bytes than floats."""
+    if _forced() != "auto":
+        return _forced() != "no-int8"
+    if platform.machine().lower() in ("arm64", "aarch64"):
+        return True
+    core = "_core" if int(np.__version__.split(".")[0]) > 1 else "core"
+    return bool(getattr(import_module(f"numpy.{core}._multiarray_umath"), "__cpu_features__", {}).get("AVX2"))
+
+
+def byte_kernels() -> Kernels:
+    return FULL if _forced() != "no-vnni" and _sums_are_exact() else NARROW
+
+
+def _forced() -> str:
+    choice = os.environ.get(SETTING) or "auto"
+    require_choice(SETTING, choice, ("auto", "no-vnni", "no-int8"))
+    return choice
+
+
+@lru_cache(maxsize=None)
+def _sums_are_exact() -> bool:
+    """Tried on the largest bytes, as a CPU's flags do not tell which kernels a release of ONNX Runtime picks."""
+    session, (rows, width) = Session(stored(["probe"], _probe), 1), _PROBE_SHAPE
+    sums = [session({"rows": np.ones((count, width), np.float32)})["sums"] for count in (1, rows)]
+    return all(np.allclose(own, width, rtol=1e-4) for own in sums)
+
+
+def _probe() -> bytes:
+    import torch
+
+    from .export.graph import Graph, Value, Varying
+    from .export.products import in_bytes
+
+    graph, width = Graph(FULL.largest_weight), _PROBE_SHAPE[1]
+    rows = Value("rows", (Varying(1, 2), width), torch.float32)
+    graph.input(rows)
+    return graph.serialized({"sums": in_bytes(graph, rows, torch.ones(width, width))})
