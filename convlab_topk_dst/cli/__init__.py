@@ -15,7 +15,7 @@ from ..version import __version__
 _COMMANDS = (
     *("demo", "chat", "track"),
     *("train", "evaluate", "publish"),
-    *("simulate", "benchmark", "sweep", "compare", "convert"),
+    *("simulate", "benchmark", "sweep", "compare", "convert", "recipe"),
 )
 
 

@@ -22,7 +22,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     from ..data.corpus import load_corpus
     from ..training.presets import get_preset
-    from ..training.run import check_output, train
+    from ..training.run import train
+    from ..training.workspace import check_output
     from .tables import headline
 
     preset = get_preset(options.preset).updated(changed_settings(options))

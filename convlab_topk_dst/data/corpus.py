@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Iterable
@@ -28,6 +28,9 @@ class Corpus:
     databases: dict[str, list[dict[str, str]]]
     """The rows of each ``<domain>_db.json``, with the fields that have a slot's name."""
     hub_name: str | None = None
+    categorical: dict[tuple[str, str], bool] = field(default_factory=dict)
+    """The ontology's ``is_categorical``, where it is given."""
+    descriptions: dict[tuple[str, str], str] = field(default_factory=dict)
 
     @cached_property
     def database_values(self) -> dict[tuple[str, str], list[str]]:
@@ -79,13 +82,16 @@ def load_corpus(source: str | os.PathLike[str]) -> Corpus:
             raise TrackerError(f"dialogue {number} of {source} has no 'data_split'")
         dialogue.id = dialogue.id or str(number)
         dialogues.append(dialogue)
+    entries = {slot: _entry(ontology, *slot) for slot in slots}
     return Corpus(
         name=str(raw[0].get("dataset") or Path(source).stem),
         dialogues=dialogues,
         empty_state={domain: dict.fromkeys(state[domain], "") for domain in state},
-        listed_values={slot: _listed_values(ontology, *slot) for slot in slots},
+        listed_values={slot: entry["possible_values"] for slot, entry in entries.items()},
         databases={domain: _database_rows(files.get(f"{domain}_db.json"), state[domain]) for domain in state},
         hub_name=None if Path(source).expanduser().exists() else str(source),
+        categorical={s: e["is_categorical"] for s, e in entries.items() if isinstance(e.get("is_categorical"), bool)},
+        descriptions={slot: str(entry.get("description") or "").strip() for slot, entry in entries.items()},
     )
 
 
@@ -117,10 +123,10 @@ def _read_files(path: Path) -> dict[str, Any]:
     return {**files, **{other.name: read_json(other) for other in beside}}
 
 
-def _listed_values(ontology: dict[str, Any], domain: str, slot: str) -> list[str]:
+def _entry(ontology: dict[str, Any], domain: str, slot: str) -> dict[str, Any]:
     try:
         entry = ontology.get("domains", {}).get(domain, {}).get("slots", {}).get(slot, {})
-        return [str(value) for value in entry.get("possible_values") or []]
+        return {**entry, "possible_values": [str(value) for value in entry.get("possible_values") or []]}
     except (AttributeError, TypeError):
         raise TrackerError(f"the ontology's entry for {domain}/{slot} under 'domains' is malformed") from None
 
@@ -132,9 +138,9 @@ def _database_rows(rows: Any, slots: Iterable[str]) -> list[dict[str, str]]:
     names = {squash(slot): slot for slot in slots}
     return [
         {
-            names[squash(field)]: f"{value:.15g}" if isinstance(value, float) else str(value).strip()
-            for field, value in row.items()
-            if squash(field) in names and isinstance(value, (str, int, float)) and squash(str(value))
+            names[squash(column)]: f"{value:.15g}" if isinstance(value, float) else str(value).strip()
+            for column, value in row.items()
+            if squash(column) in names and isinstance(value, (str, int, float)) and squash(str(value))
         }
         for row in (rows if isinstance(rows, list) else ())
         if isinstance(row, dict)

@@ -29,6 +29,8 @@ class Dialogue:
     exchanges: list[Exchange]
     states: list[State | None]
     acts: list[frozenset[Act] | None]
+    domains: tuple[str, ...] = ()
+    """Those that the data lists for it."""
 
 
 def parse_dialogue(raw: Any, where: str) -> Dialogue:
@@ -43,6 +45,8 @@ def parse_dialogue(raw: Any, where: str) -> Dialogue:
         raise TrackerError(f"{where} has no turns")
 
     dialogue = Dialogue(str(header.get("dialogue_id", "")), str(header.get("data_split", "")), [], [], [])
+    if isinstance(header.get("domains"), list):
+        dialogue.domains = tuple(map(str, header["domains"]))
     system: list[str] = []
     for index, turn in enumerate(turns):
         place = f"{where}, turn {index + 1},"

@@ -43,12 +43,14 @@ class Renamer:
     that first labels it, or if another label has no support but its words.
     """
 
-    def __init__(self, ontology: Ontology, open_labels: Collection[str]) -> None:
+    def __init__(self, ontology: Ontology, open_labels: Collection[str], *, known: bool = False) -> None:
+        """With ``known``, a new value may be one that the ontology has."""
         self._ontology = ontology
         self._slots = {(slot.domain, slot.name): slot for slot in ontology.slots if slot.kind == "text"}
         opened = [slot for slot in self._slots.values() if slot.label in open_labels]
         self._open = {slot.label for slot in opened}
         self._taken = {key for slot in ontology.slots for key in slot.values}.union(ontology.synonyms, ontology.aliases)
+        self._taken = set() if known else self._taken
         named = [slot for slot in opened if slot.name == "name" or slot.label in ontology.venues]
         self._venues = {key: (slot, name) for slot in named for key, name in slot.database.items()}
         names = {key: name for slot in opened for key, name in slot.database.items()}

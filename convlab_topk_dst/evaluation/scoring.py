@@ -18,10 +18,18 @@ from .metrics import Comparison, calibration_error, precision_recall_f1
 class Evaluation:
     """Tracks the dialogues from their text alone, then compares. The lists have one item for each user turn."""
 
-    def __init__(self, tracker: Tracker, dialogues: Sequence[Dialogue], found: list[list[Prediction]] | None = None):
-        """``found`` has the tracker's predictions, if they are at hand."""
-        self.tracker, self.dialogues = tracker, dialogues
-        self.by_dialogue = found or tracker.predict([dialogue.exchanges for dialogue in dialogues])
+    def __init__(
+        self,
+        tracker: Tracker,
+        dialogues: Sequence[Dialogue],
+        found: list[list[Prediction]] | None = None,
+        *,
+        own_domains: bool = False,
+    ) -> None:
+        """``found`` has the tracker's predictions, if they are at hand. With ``own_domains``, the tracker is told
+        which domains the data lists for each dialogue."""
+        self.tracker, self.dialogues, self.own_domains = tracker, dialogues, own_domains
+        self.by_dialogue = found or _predict(tracker, dialogues, own_domains)
         self.predictions = [turn for turns in self.by_dialogue for turn in turns]
         self.gold: list[State] = [state or {} for dialogue in dialogues for state in dialogue.states]
         self.gold_acts = [acts for dialogue in dialogues for acts in dialogue.acts]
@@ -32,9 +40,9 @@ class Evaluation:
         """The scores of a tracker with another decoding. Only the papers' input needs the network again."""
         tracker = self.tracker.decoded(decoding)
         if tracker.checkpoint.model.reads_state:
-            return Evaluation(tracker, self.dialogues)
+            return Evaluation(tracker, self.dialogues, own_domains=self.own_domains)
         found = [tracker.decoder.follow(turn.reading for turn in turns) for turns in self.by_dialogue]
-        return Evaluation(tracker, self.dialogues, found)
+        return Evaluation(tracker, self.dialogues, found, own_domains=self.own_domains)
 
     def summary(self) -> dict[str, Any]:
         counts = {"dialogues": len(self.dialogues), "turns": len(self.gold)}
@@ -90,6 +98,17 @@ class Evaluation:
                 hits, given, wanted = hits + len(ours & theirs), given + len(ours), wanted + len(theirs)
         names = "request_precision", "request_recall", "request_f1"
         return dict(zip(names, precision_recall_f1(hits, given, wanted))) if wanted else {}
+
+
+def _predict(tracker: Tracker, dialogues: Sequence[Dialogue], own_domains: bool) -> list[list[Prediction]]:
+    groups: dict[frozenset[str], list[int]] = {}
+    known = frozenset(tracker.ontology.domains if own_domains else ())
+    for place, dialogue in enumerate(dialogues):
+        groups.setdefault(known.intersection(dialogue.domains), []).append(place)
+    found: dict[int, list[Prediction]] = {}
+    for domains, places in groups.items():
+        found.update(zip(places, tracker.predict([dialogues[place].exchanges for place in places], domains or None)))
+    return [found[place] for place in range(len(dialogues))]
 
 
 def is_labelled(act: Act, labels: frozenset[Act]) -> bool:

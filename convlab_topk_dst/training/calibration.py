@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from dataclasses import replace
 from itertools import product
+from typing import Sequence
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from ..decoding.belief import ACT_THRESHOLD, Decoding, log_odds
+from ..decoding.belief import log_odds
+from ..decoding.settings import ACT_THRESHOLD, Decoding
+from ..evaluation.cases import CaseScores
 from ..evaluation.metrics import squash
 from ..evaluation.scoring import Evaluation, is_labelled
 from ..ontology.slots import DONTCARE, EMPTY
@@ -22,7 +25,7 @@ _TURNS_PER_STEP = 5
 
 
 def choose_weights(plain: Evaluation) -> Evaluation:
-    """Leave the tracker with the weights that score best, shared and then by slot. ``plain`` was made with none."""
+    """The scores under the weights that do best, shared and then by slot. ``plain`` was made with none."""
     labels = list(plain.tracker.ontology.index)
     chances, matches = _three_choices(plain)
     right = np.stack(
@@ -31,9 +34,9 @@ def choose_weights(plain: Evaluation) -> Evaluation:
     shared = _STEPS[(right.all(2).sum(1) - _TURNS_PER_STEP * np.abs(_STEPS).sum(1)).argmax()]
     chosen = (right.sum(1) - _TURNS_PER_STEP * np.abs(_STEPS - shared).sum(1)[:, None]).argmax(0)
     empty, dontcare = (dict(zip(labels, weights)) for weights in (2.0 ** _STEPS[chosen]).T.tolist())
-    weighed = plain.decoded(Decoding(empty_weights=empty, dontcare_weights=dontcare))
-    gained = weighed.comparison.exact.all(1).sum() >= plain.comparison.exact.all(1).sum()
-    return weighed if gained else plain.decoded(Decoding())
+    weighed = plain.decoded(replace(plain.tracker.checkpoint.decoding, empty_weights=empty, dontcare_weights=dontcare))
+    gained = weighed.comparison.right.all(1).sum() >= plain.comparison.right.all(1).sum()
+    return weighed if gained else plain
 
 
 def _three_choices(evaluation: Evaluation) -> tuple[np.ndarray, np.ndarray]:
@@ -43,16 +46,26 @@ def _three_choices(evaluation: Evaluation) -> tuple[np.ndarray, np.ndarray]:
     for turn, truth in zip(evaluation.predictions, evaluation.gold):
         for slot, values in zip(slots, turn.belief):
             other = max((k for k in values if k not in (EMPTY, DONTCARE)), key=values.__getitem__, default="?")
-            wanted = squash(truth.get(slot.domain, {}).get(slot.name, ""))
+            wanted = squash(truth.get(slot.domain, {}).get(slot.name, "")).split("|")
             chances.append([values.get(key, 0.0) for key in (EMPTY, DONTCARE, other)])
-            matches.append([squash(slot.spell(key)) == wanted for key in (EMPTY, DONTCARE, other)])
+            matches.append([squash(slot.spell(key)) in wanted for key in (EMPTY, DONTCARE, other)])
     return np.reshape(chances, (-1, len(slots), 3)), np.reshape(matches, (-1, len(slots), 3))
 
 
-def fit_confidence(evaluation: Evaluation) -> Decoding:
-    """The tracker's decoding, with calibrated confidence and a threshold for each slot's requests."""
-    decoding = evaluation.tracker.checkpoint.decoding
-    decoding = replace(decoding, confidence=_fit_line(evaluation.chances(), evaluation.comparison.right))
+def fit_confidence(
+    evaluation: Evaluation, others: Sequence[Evaluation] = (), cases: CaseScores | None = None
+) -> Decoding:
+    """The tracker's decoding, with calibrated confidence and a threshold for each slot's requests.
+
+    Confidence is also fitted where the tracker errs more: on ``others``, and on the values of ``cases``, which together
+    count as much as the values of ``evaluation`` do.
+    """
+    parts = [(own.chances().ravel(), own.comparison.right.ravel(), 1.0) for own in (evaluation, *others)]
+    if cases:
+        chances, right = cases.values()
+        parts.append((chances, right, evaluation.comparison.given.sum() / max(len(right), 1)))
+    columns = zip(*((chances, right, np.full(len(right), weight)) for chances, right, weight in parts))
+    decoding = replace(evaluation.tracker.checkpoint.decoding, confidence=_fit_line(*map(np.concatenate, columns)))
     requests: dict[str, list[tuple[float, bool]]] = {}
     for turn, labels in zip(evaluation.predictions, evaluation.gold_acts):
         for act, chance in zip(evaluation.tracker.ontology.acts, turn.reading.acts):
@@ -71,14 +84,15 @@ def _choose_threshold(chances: np.ndarray, wanted: np.ndarray) -> float:
     return _THRESHOLDS[np.argmax(gains)]
 
 
-def _fit_line(chances: np.ndarray, right: np.ndarray) -> tuple[float, float]:
+def _fit_line(chances: np.ndarray, right: np.ndarray, weights: np.ndarray | float = 1.0) -> tuple[float, float]:
     """Platt scaling, drawn slightly towards no change so that a faultless split gives a finite line."""
     odds, signs = np.vectorize(log_odds)(chances.ravel()), np.where(right.ravel(), 1.0, -1.0)
 
     def loss(line: np.ndarray) -> tuple[float, np.ndarray]:
         margins, change = signs * (line[0] * odds + line[1]), line - [1, 0]
-        slopes = -signs * expit(-margins)
-        return np.logaddexp(0, -margins).sum() + change @ change, np.array([slopes @ odds, slopes.sum()]) + 2 * change
+        slopes = -weights * signs * expit(-margins)
+        total = (weights * np.logaddexp(0, -margins)).sum()
+        return total + change @ change, np.array([slopes @ odds, slopes.sum()]) + 2 * change
 
     slope, intercept = minimize(loss, np.array([1.0, 0.0]), jac=True).x
     return round(float(slope), 4), round(float(intercept), 4)

@@ -1,100 +1,89 @@
-"""Training examples: tokenised once, kept on disk, and drawn in batches of like length."""
+"""The training dialogues: kept on disk, and drawn in batches of like length."""
 
 from __future__ import annotations
 
 import json
 import math
 from pathlib import Path
-from typing import Any, Iterator, NamedTuple, Sequence
+from typing import Any, Iterator, Sequence
 
 import numpy as np
 from datasets import Dataset, load_from_disk
 
-from ..data.dialogues import Dialogue
-from ..evaluation.scoring import is_labelled
-from ..ontology.mentions import Mention
+from ..data.dialogues import Dialogue, Exchange
 from ..ontology.slots import DONTCARE, EMPTY
-from ..recipes.multiwoz.repair import repair
 from ..runtime.inputs import Turn
 from ..storage.checkpoint import Checkpoint
 from ..support.files import staged
 
-UNLABELLED = -1
 _MOST_TOKENS = 1024
 """A longer dialogue is learnt in pieces, which keeps memory bounded."""
 
 
-class Example(NamedTuple):
-    turns: list[Turn]
-    before: list[str]
-    """Each slot's key before the first turn."""
-    labels: list[list[str]]
-    """Each slot's key after each turn."""
-    acts: list[list[int]]
-    """1, 0 or ``UNLABELLED`` for each act at each turn."""
-
-
 class Examples:
+    """Each is a dialogue up to some turn, and the first of its turns that is learnt from."""
+
     def __init__(self, folder: Path) -> None:
         self._rows: Any = load_from_disk(str(folder))
         self._lengths, self._hard = (np.array(self._rows[column][:]) for column in ("length", "hard"))
 
     @staticmethod
-    def write(folder: Path, checkpoint: Checkpoint, dialogues: Sequence[Dialogue], repaired: bool) -> None:
-        rows = [_row(example) for dialogue in dialogues for example in _examples(checkpoint, dialogue, repaired)]
+    def write(folder: Path, checkpoint: Checkpoint, dialogues: Sequence[Dialogue]) -> None:
+        rows = [row for dialogue in dialogues for row in _rows(checkpoint, dialogue)]
         with staged(folder) as draft:
             Dataset.from_list(rows).save_to_disk(str(draft))
 
     def __len__(self) -> int:
         return len(self._lengths)
 
-    def __getitem__(self, place: int) -> Example:
-        turns, before, labels, acts = json.loads(self._rows[int(place)]["example"])
-        turns = [Turn(tokens, start, [Mention(*mention) for mention in found]) for tokens, start, found, _ in turns]
-        return Example(turns, before, labels, acts)
+    def __getitem__(self, place: int) -> tuple[Dialogue, int]:
+        split, exchanges, states, acts, first = json.loads(self._rows[int(place)]["example"])
+        acts = [None if own is None else frozenset(map(tuple, own)) for own in acts]
+        return Dialogue("", split, [Exchange(*own) for own in exchanges], states, acts), first
 
-    def batches(self, size: int, emphasis: float, random: np.random.Generator) -> list[np.ndarray]:
+    def count_batches(self, size: int, tokens: int) -> int:
+        return min(math.ceil(self._lengths.sum() / tokens if tokens else len(self) / size), len(self))
+
+    def batches(self, count: int, by_tokens: bool, emphasis: float, random: np.random.Generator) -> list[np.ndarray]:
         """One epoch: as many draws as there are examples, each drawn as near its due as whole numbers allow."""
         shuffled = random.permutation(len(self))
         due = (1 + emphasis * self._hard[shuffled].clip(max=3)).cumsum()
         drawn = shuffled[due.searchsorted((np.arange(len(self)) + 0.5) * due[-1] / len(self))]
         # Lengths are blurred a little, so that the batches differ between epochs.
         order = drawn[np.argsort(self._lengths[drawn] * random.uniform(0.96, 1.04, len(self)))]
-        batches = np.array_split(order, math.ceil(len(self) / size))
-        return [batches[place] for place in random.permutation(len(batches))]
+        sizes, ends = (self._lengths[order] if by_tokens else np.ones(len(self))).cumsum(), np.arange(1, count)
+        cuts = sizes.searchsorted(ends * sizes[-1] / count, "right")
+        batches = np.split(order, np.maximum.accumulate(cuts - ends).clip(0, len(self) - count) + ends)
+        return [batches[place] for place in random.permutation(count)]
 
 
-def _row(example: Example) -> dict[str, Any]:
-    """``hard`` counts the changes to ``dontcare`` and to a value that only an earlier exchange mentions.
+def _rows(checkpoint: Checkpoint, dialogue: Dialogue) -> Iterator[dict[str, Any]]:
+    turns = list(map(checkpoint.featurizer.turn, dialogue.exchanges))
+    lengths = [len(turn.tokens) for turn in turns]
+    keys = [checkpoint.ontology.keys(state or {}) for state in dialogue.states]
+    hard = list(_rare_changes(turns, keys))
+    states = [{d: {s: v for s, v in own.items() if v} for d, own in (state or {}).items()} for state in dialogue.states]
+    states = [{domain: own for domain, own in state.items() if own} for state in states]
+    acts = [None if own is None else sorted(own) for own in dialogue.acts]
+    whole, first = checkpoint.model.reads_state, 0
+    for end in range(1, len(turns) + 1):
+        if whole or end == len(turns) or sum(lengths[first : end + 1]) > _MOST_TOKENS:
+            # The papers' input never holds more than 512 tokens, so never more exchanges than that.
+            start = max(end - 512 if whole else first - 1, 0)
+            example = [dialogue.split, dialogue.exchanges[start:end], states[start:end], acts[start:end], first - start]
+            length = min(sum(lengths[start:end]), 512) if whole else sum(lengths[first:end])
+            yield {"example": json.dumps(example), "length": length, "hard": sum(hard[first:end])}
+            first = end
+
+
+def _rare_changes(turns: Sequence[Turn], labels: list[list[str]]) -> Iterator[int]:
+    """For each turn, the changes to ``dontcare`` and to a value that only an earlier exchange mentions.
 
     A change to ``no``, which is rarer still, counts three times.
     """
-    earlier, hard = {DONTCARE}, 0
-    for turn, before, after in zip(example.turns, [example.before, *example.labels], example.labels):
+    earlier = {DONTCARE}
+    for turn, before, after in zip(turns, [[EMPTY] * len(labels[0]), *labels], labels):
         said = {mention.key for mention in turn.mentions}
-        hard += sum(new != old and new in earlier and new not in said for old, new in zip(before, after))
-        hard += 3 * sum(new == "no" != old for old, new in zip(before, after))
+        changed = [new for old, new in zip(before, after) if new != old]
+        yield sum(new in earlier and new not in said for new in changed) + 3 * changed.count("no")
         earlier |= said & set(after)
-    return {"example": json.dumps(example), "length": sum(len(turn.tokens) for turn in example.turns), "hard": hard}
-
-
-def _examples(checkpoint: Checkpoint, dialogue: Dialogue, repaired: bool) -> Iterator[Example]:
-    ontology, featurizer = checkpoint.ontology, checkpoint.featurizer
-    turns = [featurizer.turn(exchange) for exchange in dialogue.exchanges]
-    labels = [ontology.keys(state or {}) for state in dialogue.states]
-    labels, requests = repair(dialogue, turns, labels, ontology) if repaired else (labels, dialogue.acts)
-    before = [[EMPTY] * len(ontology.slots), *labels]
-    acts = [
-        [int(act in own) if own is not None and is_labelled(act, own) else UNLABELLED for act in ontology.acts]
-        for own in requests
-    ]
-    if not checkpoint.model.config.windowed:
-        for at in range(len(turns)):
-            yield Example([featurizer.with_history(turns[: at + 1], before[at])], before[at], [labels[at]], [acts[at]])
-        return
-    start = length = 0
-    for end, turn in enumerate(turns, 1):
-        length += len(turn.tokens)
-        if end == len(turns) or length + len(turns[end].tokens) > _MOST_TOKENS:
-            yield Example(turns[start:end], before[start], labels[start:end], acts[start:end])
-            start, length = end, 0

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import asdict, dataclass, fields, replace
 from typing import Any, Mapping
 
+from ..decoding.settings import NEW_RULES, Decoding
 from ..errors import TrackerError
 from ..modeling.config import ALL, ModelConfig
 from ..storage.weights import STORAGES
@@ -18,6 +19,8 @@ class TrainingConfig:
     auto_steps: int = 4000
     batch_size: int = 4
     """For each process: dialogues, or turns with ``context=full``."""
+    batch_tokens: int = 0
+    """If not 0, a batch has about this many tokens instead, so that short dialogues come many at a time."""
     encoder_learning_rate: float = 1e-4
     """0 leaves the encoder as it is, and spares its backward pass."""
     learning_rate: float = 3e-4
@@ -29,17 +32,32 @@ class TrainingConfig:
     mention_dropout: float = 0.25
     """The share of a dialogue's values, in slots that have few, whose mentions are not marked."""
     value_swaps: float = 0.0
-    """The share of a dialogue's venues that are renamed."""
+    """The share of a dialogue's venues that become other known ones."""
+    renaming: float = 0.5
+    """The share of dialogues whose open slots' values become invented ones."""
+    speech: float = 0.1
+    """The share of dialogues that are read as a speech recogniser would write them."""
+    unseen_domains: bool = False
+    """Also track, from their descriptions alone, the slots that train never fills."""
+    recipe: str = "auto"
+    """A folder of ``recipes/``, ``none``, or ``auto`` for the one that suits the data's slots."""
     repair_labels: bool = True
-    """See ``repair/``."""
+    """Whether the recipe mends the labels."""
+    everyday: float = 3.0
+    """How many dialogues the recipe composes from its everyday language, as a share of train."""
     missing_values: float = 0.0
     """The share of true values that the labels are taken to leave out."""
     missing_dontcare: float = 0.0
     emphasis: float = 0.5
     """How much more often a dialogue is drawn for each of its rare kinds of change, up to three."""
     act_weight: float = 2.0
+    """0 leaves the head for requests and other acts out."""
+    beta2: float = 0.98
+    """Adam's decay for its mean of squared gradients."""
     references: float = 0.25
-    """See ``references.py``: how many short dialogues it adds, as a share of train. 0 turns it off."""
+    """How many dialogues the recipe adds that refer back to venues, as a share of train."""
+    rules: str = ",".join(NEW_RULES)
+    """The decoding rules that the checkpoint gets, parted by commas."""
     calibrate: bool = True
     """Weigh no value and ``dontcare`` on validation."""
     averaging: float = 0.4
@@ -59,12 +77,20 @@ class TrainingConfig:
         require_range(self, 1, 10**9, "auto_steps", "batch_size", "patience", "save_steps")
         require_range(self, 0, 1, "encoder_learning_rate", "learning_rate", "warmup", "weight_decay", "averaging")
         require_range(self, 0, 1, "word_dropout", "punctuation_dropout", "mention_dropout", "value_swaps")
+        require_range(self, 0, 1, "renaming", "speech")
+        require_range(self, 0, 0.9999, "beta2")
+        require_range(self, 0, 10**9, "batch_tokens")
         require_range(self, 0, 0.9, "missing_values", "missing_dontcare")
-        require_range(self, 0, 100, "emphasis", "act_weight", "references")
+        require_range(self, 0, 100, "emphasis", "act_weight", "references", "everyday")
         require_range(self, 0, 2**32 - 1, "seed")
         require_choice("inherit", self.inherit, ("all", "encoder"))
         require_choice("precision", self.precision, ("auto", "fp32", "bf16"))
         require_choice("storage", self.storage, STORAGES)
+        self.decoding()
+
+    def decoding(self) -> Decoding:
+        """Before anything is fitted on validation."""
+        return Decoding(rules=self.rules.replace(",", " ").split())
 
 
 @dataclass(frozen=True)
@@ -119,7 +145,12 @@ _PAPER_TRAINING = TrainingConfig(
     mention_dropout=0.0,
     repair_labels=False,
     emphasis=0.0,
-    act_weight=1.0,
+    renaming=0.0,
+    speech=0.0,
+    everyday=0.0,
+    act_weight=0.0,
+    beta2=0.999,
+    rules="silence",
     references=0.0,
     calibrate=False,
     averaging=0.0,

@@ -11,10 +11,13 @@ from torch import Tensor
 from ..errors import TrackerError
 from ..modeling.config import EncoderShape, ModelConfig
 from ..modeling.layers.attention import Cache
+from ..modeling.listed import ListedModel
+from ..modeling.streaming import StreamingModel
 from ..ontology.slots import Ontology
 from ..runtime.inputs import Turn
 from ..storage.checkpoint import Checkpoint
 from ..support.hub_errors import hub_errors
+from .upgrade import take_over_listed
 
 _EMBEDDINGS = {"words": "word_embeddings", "positions": "position_embeddings", "segments": "token_type_embeddings"}
 _LAYER = {
@@ -30,7 +33,7 @@ def from_encoder(config: ModelConfig, ontology: Ontology) -> Checkpoint:
     shape, tokenizer_json, weights = _load_encoder(config.encoder)
     checkpoint = Checkpoint.create(config, shape, tokenizer_json, ontology)
     checkpoint.set_weights({**_fresh_weights(checkpoint, weights), **weights})
-    if not config.windowed:
+    if checkpoint.model.reads_state:
         checkpoint.model.label_vectors = _cls_vectors(checkpoint)
     return checkpoint
 
@@ -53,15 +56,17 @@ def from_checkpoint(source: Checkpoint, config: ModelConfig, ontology: Ontology,
             weights[name][_grid(axes[name], shared)] = theirs[name][_grid(old_axes[name], shared)]
         else:
             weights[name] = theirs[name]
-    if not config.windowed:
+    if checkpoint.model.reads_state:
         weights["label_vectors"] = from_encoder(config, ontology).model.label_vectors
     checkpoint.set_weights(weights)
+    if isinstance(old, ListedModel) and isinstance(checkpoint.model, StreamingModel):
+        take_over_listed(checkpoint.model, old, heads=inherit == "all" and config.width == old.config.width)
     return checkpoint
 
 
 def in_encoder(name: str) -> bool:
     """Whether the encoded tokens depend on this weight."""
-    return name.startswith("encoder.") or name == "tags"
+    return name.startswith(("encoder.", "tag_projection."))
 
 
 def _fresh_weights(checkpoint: Checkpoint, encoder: dict[str, Tensor]) -> dict[str, Tensor]:
@@ -70,8 +75,9 @@ def _fresh_weights(checkpoint: Checkpoint, encoder: dict[str, Tensor]) -> dict[s
     """
     model = checkpoint.model
     weights = model.state_dict()
-    if model.config.windowed:
-        torch.nn.init.normal_(weights["name_offsets"])
+    if isinstance(model, StreamingModel):
+        for name, scale in (("domain", 2), ("bare_slot", 2), ("slot", 6)):
+            weights[f"{name}_projection.weight"] *= scale
         loudness = encoder[f"encoder.layers.{model.shape.layers - 1}.output_norm.weight"].square().mean().sqrt() / 2
         for name, layer in model.reader.named_modules(prefix="reader"):
             if isinstance(layer, torch.nn.Linear):

@@ -23,7 +23,8 @@ from ..storage.score_names import percent
 from ..support.files import write_text
 from ..tracking.tracker import Tracker
 from .presets import Preset, get_preset
-from .run import data_digest, train
+from .run import train
+from .workspace import data_digest
 
 MAX_CELLS = 1000
 

@@ -31,7 +31,7 @@ def _mixed(teacher: Tracker, labels: State | None, turn: Prediction) -> State:
     ontology, values = teacher.ontology, []
     for slot, belief, own in zip(ontology.slots, turn.belief, turn.keys):
         value = (labels or {}).get(slot.domain, {}).get(slot.name, "")
-        key = ontology.key(value)
+        key = ontology.key(value, slot)
         unlikely = weigh(belief, slot.label, teacher.checkpoint.decoding).get(key, 0.0) < _RULED_OUT
         values.append(slot.spell(own) if unlikely and (not key or slot.accepts(key)) else value)
     return ontology.nest(values)

@@ -22,6 +22,7 @@ _SLOTS = {
     "hospital": "department",
 }
 """In the order of ConvLab's ontology."""
+_CATEGORICAL = ("type", "area", "parking", "price range", "stars", "internet", "book day", "day")
 _NAMES = {
     **{"pricerange": "price range", "leaveat": "leave at", "arriveby": "arrive by", "addr": "address"},
     **{"post": "postcode", "leave": "leave at", "arrive": "arrive by", "depart": "departure", "dest": "destination"},
@@ -103,7 +104,7 @@ def _dialogue(raw: Any, where: str) -> dict[str, Any]:
 
 
 def _state(metadata: dict[str, Any]) -> State:
-    state = _empty_state()
+    state = empty_state()
     for domain in state.keys() & metadata.keys():
         for slot, value in (*metadata[domain]["semi"].items(), *metadata[domain]["book"].items()):
             if _slot(domain, slot) in state[domain]:
@@ -137,7 +138,7 @@ def _value(text: str) -> str:
     return "" if text.strip() in ("?", "none", "not mentioned") else text.strip()
 
 
-def _empty_state() -> State:
+def empty_state() -> State:
     return {domain: dict.fromkeys(slots.split(","), "") for domain, slots in _SLOTS.items()}
 
 
@@ -145,10 +146,15 @@ def _ontology(dialogues: list[dict[str, Any]]) -> dict[str, Any]:
     """It lists no values, which would let the test split supply candidates."""
     turns = (turn for dialogue in dialogues for turn in dialogue["turns"])
     intents = {act["intent"] for turn in turns for acts in turn["dialogue_acts"].values() for act in acts}
-    slot = {"description": "", "is_categorical": False, "possible_values": []}
+
+    def entry(name: str) -> dict[str, Any]:
+        return {"description": "", "is_categorical": name in _CATEGORICAL, "possible_values": []}
+
     return {
-        "domains": {d: {"description": "", "slots": dict.fromkeys(slots, slot)} for d, slots in _empty_state().items()},
+        "domains": {
+            d: {"description": "", "slots": {s: entry(s) for s in slots}} for d, slots in empty_state().items()
+        },
         "intents": {intent: {"description": ""} for intent in sorted(intents)},
-        "state": _empty_state(),
+        "state": empty_state(),
         "dialogue_acts": {"categorical": [], "non-categorical": [], "binary": []},
     }

@@ -6,9 +6,9 @@ import re
 from typing import Mapping, Sequence
 
 from ....data.dialogues import Exchange
-from ....ontology.mentions import Form
 from ....ontology.slots import DONTCARE, EMPTY, Ontology
 from ....runtime.inputs import Turn
+from ....text.types import Form
 from ....text.v1 import words
 from .topics import topics
 
@@ -72,7 +72,7 @@ def _venues(turn: Turn, venues: Mapping[str, object], topical: bool, user: bool)
     """Those that one speaker names. Failing a whole name, a part counts while its domain is the topic."""
     found = [m for m in turn.mentions if m.key in venues and (m.first >= turn.user_start) == user]
     found = [m for m in found if m.last > m.first or len(m.key) > 5]  # "The Place" and "Ask" are common words
-    whole = {m.key for m in found if m.form == Form.EXACT}
+    whole = {m.key for m in found if m.form in (Form.EXACT, Form.TYPO)}
     return whole or {m.key for m in found if m.form == Form.PART and topical}
 
 

@@ -1,0 +1,60 @@
+"""What the network should do in a stretch of a dialogue, in the terms that the loss needs."""
+
+from __future__ import annotations
+
+from typing import NamedTuple, Sequence
+
+from ..data.dialogues import Dialogue
+from ..evaluation.scoring import is_labelled
+from ..ontology.slots import EMPTY, Ontology, Slot
+from ..runtime.inputs import Turn
+from ..runtime.spelled import SpanSearch
+from ..storage.checkpoint import Checkpoint
+from ..text.types import Mention
+
+UNLABELLED = -1
+_NO_VALUE = (EMPTY,)
+
+
+class Example(NamedTuple):
+    turns: list[Turn]
+    before: list[str]
+    """Each slot's key before the first turn."""
+    labels: list[list[tuple[str, ...]]]
+    """After each turn, the keys that are right for each slot. A label ``a|b`` has two."""
+    acts: list[list[int]]
+    """1, 0 or ``UNLABELLED`` for each act at each turn."""
+    spans: list[list[Mention]]
+    """Where each turn spells a labelled value of an open slot."""
+
+
+def label(checkpoint: Checkpoint, dialogue: Dialogue, first: int = 0) -> Example:
+    """The dialogue's exchanges from ``first`` on. The papers' model gets the earlier ones as history."""
+    ontology, featurizer = checkpoint.ontology, checkpoint.featurizer
+    values = [
+        [(state or {}).get(slot.domain, {}).get(slot.name) or EMPTY for slot in ontology.slots]
+        for state in dialogue.states
+    ]
+    labels = [[_keys(ontology, slot, value) for slot, value in zip(ontology.slots, own)] for own in values]
+    before = [keys[0] for keys in labels[first - 1]] if first else [EMPTY] * len(ontology.slots)
+    if checkpoint.model.reads_state:
+        turns = [featurizer.with_history([featurizer.turn(own, find=False) for own in dialogue.exchanges], before)]
+    else:
+        turns = list(map(featurizer.turn, dialogue.exchanges[first:]))
+    filled = dict.fromkeys((at, value) for own in values for at, value in enumerate(own) if value)
+    search = SpanSearch(ontology, ((ontology.slots[at], own) for at, value in filled for own in value.split("|")))
+    acts = [
+        [int(act in own) if own is not None and is_labelled(act, own) else UNLABELLED for act in ontology.acts]
+        for own in dialogue.acts[first:]
+    ]
+    return Example(turns, before, labels[first:], acts, list(map(search, turns)))
+
+
+def domains_of(examples: Sequence[Example], ontology: Ontology) -> set[str]:
+    """Those in which some slot has a value."""
+    rows = (row for example in examples for row in example.labels)
+    return {slot.domain for row in rows for slot, keys in zip(ontology.slots, row) if keys != _NO_VALUE}
+
+
+def _keys(ontology: Ontology, slot: Slot, value: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(ontology.key(own, slot) for own in value.split("|"))) if value else _NO_VALUE

@@ -1,0 +1,51 @@
+"""A run's folders: its output, and the one beside it from which it resumes."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import shutil
+from pathlib import Path
+from typing import Any
+
+from ..data.corpus import Corpus
+from ..data.reading import read_json
+from ..errors import TrackerError
+from ..storage.checkpoint import CONFIG, read_config
+from ..support.files import write_json
+
+STATE = "state"
+
+
+def check_output(output: Path, overwrite: bool) -> None:
+    output = output.expanduser()
+    if output.exists() and not output.is_dir():
+        raise TrackerError(f"{output} is a file; the output must be a folder")
+    if output.exists() and any(output.iterdir()):
+        if not overwrite:
+            raise TrackerError(f"{output} already exists and is not empty; pass --overwrite to replace a checkpoint")
+        if (output / CONFIG).exists():
+            read_config(output, f"cannot save over {output}, which")
+
+
+def claim(work: Path, run: Any, overwrite: bool) -> None:
+    """Make the run's working folder, or check that the one there is this run's."""
+    described = work / "run.json"
+    if work.exists() and not described.exists() and (work.is_file() or any(work.iterdir())):
+        raise TrackerError(f"{work} is in the way: training keeps its state there")
+    if described.exists() and read_json(described) != json.loads(json.dumps(run)):
+        if any(work.glob(f"{STATE}*")) and not overwrite:
+            raise TrackerError(
+                f"{work} holds an unfinished run with other data or settings; "
+                "repeat its command to resume it, or pass --overwrite to start afresh"
+            )
+        shutil.rmtree(work)
+    write_json(described, run)
+
+
+def data_digest(corpus: Corpus) -> str:
+    hasher = hashlib.sha256()
+    for dialogue in [*corpus.split("train"), *corpus.split("validation")]:
+        acts = [own and sorted(own) or [] for own in dialogue.acts]
+        hasher.update(json.dumps([dialogue.exchanges, dialogue.states, acts]).encode())
+    return hasher.hexdigest()
