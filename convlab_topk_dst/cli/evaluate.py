@@ -33,7 +33,7 @@ def run(options: Namespace) -> None:
     from ..evaluation.typing_styles import score_styles
     from ..storage.downloads import BUNDLED
     from ..storage.score_names import percent
-    from ..support.files import write_json, write_text
+    from ..support.files import written_together
     from .tables import breakdown, headline, table
 
     check_outputs(options.predictions, options.report, inputs=(options.data, options.model))
@@ -46,13 +46,15 @@ def run(options: Namespace) -> None:
     if options.typing:
         summary["by_typing"] = score_styles(evaluation)
 
+    texts = {}
     if options.report:
-        write_text(options.report, render_report(evaluation, f"{options.model} on {corpus.name}, {options.split}"))
+        texts[options.report] = render_report(evaluation, f"{options.model} on {corpus.name}, {options.split}")
     if options.predictions:
-        write_json(options.predictions, evaluation.rows(), indent=None)
-    if options.record is not None:
-        evaluation.record(corpus, options.split, options.record)
-        tracker.save_pretrained(options.model)
+        texts[options.predictions] = json.dumps(evaluation.rows()) + "\n"
+    with written_together(texts):
+        if options.record is not None:
+            evaluation.record(corpus, options.split, options.record)
+            tracker.save_pretrained(options.model)
 
     if options.json:
         print(json.dumps(summary, indent=2))

@@ -2,58 +2,203 @@
 
 from __future__ import annotations
 
+import errno
 import json
 import os
+import re
 import shutil
+import sys
 import tempfile
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any, Iterator
+from typing import Any, Iterator, Mapping
 
 from ..errors import TrackerError
+from .scratch import NEW, OLD, scratch_in
+
+_DESCRIPTOR = re.compile(r"/dev/std(out|err)|/(?:dev|proc/self)/fd/(\d+)")
+_FULL_BELOW_BYTES = 1 << 20
+
+
+def is_stream(target: str | os.PathLike[str]) -> bool:
+    """A pipe, a device or an open descriptor, which is written into and never replaced."""
+    path = os.path.expanduser(target)
+    special = os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path))
+    return special or bool(_DESCRIPTOR.fullmatch(path))
 
 
 @contextmanager
 def staged(target: str | os.PathLike[str]) -> Iterator[Path]:
     """A path at which to write a file or a folder. It replaces ``target`` if the block ends without an error."""
-    final = Path(target).expanduser().resolve()
-    try:
-        final.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=f".{final.name}.", dir=final.parent) as scratch:
-            draft = Path(scratch, "new", final.name)
-            draft.parent.mkdir()
-            yield draft
-            if draft.is_dir() and final.is_dir():
-                _swap_folders(draft, final, Path(scratch, "old"))
-            else:
-                draft.replace(final)
-    except OSError as error:
-        raise TrackerError(f"cannot write {target}: {error.strerror or error}") from None
+    with _drafting(target) as draft:
+        try:
+            yield draft.path
+        except TrackerError as error:
+            raise TrackerError(str(error).replace(str(draft.path), str(target))) from None
+        except RuntimeError:  # All that torch says of a full disk.
+            if shutil.disk_usage(draft.path.parent).free < _FULL_BELOW_BYTES:
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC)) from None
+            raise
+        draft.commit()
 
 
-def _swap_folders(draft: Path, final: Path, old: Path) -> None:
-    """Whatever else the user keeps in the folder, such as ``.git``, stays there."""
-    for other in final.iterdir():
-        if not (draft / other.name).exists():
-            if other.is_dir() and not other.is_symlink():
-                shutil.copytree(other, draft / other.name, symlinks=True)
-            else:
-                shutil.copy2(other, draft / other.name, follow_symlinks=False)
-    inside = final == Path.cwd()
-    final.replace(old)
-    try:
-        draft.replace(final)
-    finally:
-        if not final.exists():
-            old.replace(final)
-    if inside:
-        os.chdir(final)
+@contextmanager
+def written_together(texts: Mapping[Any, str]) -> Iterator[None]:
+    """Write each text to its path. If one fails, or the block does, every file is put back as it was.
+
+    Streams come last, since what they were sent cannot be taken back.
+    """
+    with ExitStack() as stack:
+        drafts = [stack.enter_context(_drafting(target)) for target in sorted(texts, key=is_stream)]
+        for draft in drafts:
+            with _naming(draft.target):
+                draft.path.write_bytes(_encoded(texts[draft.target]))
+        with ExitStack() as undo:
+            for draft in drafts:
+                with _naming(draft.target):
+                    draft.keep_old()
+                    draft.commit()
+                undo.callback(draft.undo)
+            yield
+            undo.pop_all()
 
 
 def write_text(target: str | os.PathLike[str], text: str) -> None:
     with staged(target) as draft:
-        draft.write_bytes(text.encode("utf-8", "replace"))
+        draft.write_bytes(_encoded(text))
 
 
 def write_json(target: str | os.PathLike[str], content: Any, indent: int | None = 2) -> None:
     write_text(target, json.dumps(content, indent=indent) + "\n")
+
+
+def check_writable(target: str | os.PathLike[str]) -> None:
+    """Fail now, not after the work, if no draft can be made for ``target``. Nothing is left behind."""
+    with _naming(target):
+        if not is_stream(target):
+            room = _room_for(Path(target).expanduser().resolve())
+            with scratch_in(next(folder for folder in (room, *room.parents) if folder.exists())):
+                pass
+
+
+class _Draft:
+    def __init__(self, target: str | os.PathLike[str], final: Path | None, scratch: Path) -> None:
+        """A stream has no ``final`` place."""
+        self.target, self._final, self._scratch = target, final, scratch
+        self.path, self._old = (scratch / side / (final or Path(target)).name for side in (NEW, OLD))
+
+    def commit(self) -> None:
+        if self._final is None:
+            _pour(self.path, os.path.expanduser(self.target))
+        elif not (self.path.is_dir() and self._final.is_dir()):
+            _replace_file(self.path, self._final)
+        elif self._scratch.parent == self._final:
+            _fill_folder(self.path, self._final)
+        else:
+            _swap_folders(self.path, self._final, self._old)
+
+    def keep_old(self) -> None:
+        if self._final and self._final.is_file():
+            shutil.copy2(self._final, self._old)
+
+    def undo(self) -> None:
+        if self._final and self._old.exists():
+            _replace_file(self._old, self._final)
+        elif self._final:
+            self._final.unlink()
+
+
+@contextmanager
+def _drafting(target: str | os.PathLike[str]) -> Iterator[_Draft]:
+    with _naming(target):
+        final = None if is_stream(target) else Path(target).expanduser().resolve()
+        room = _room_for(final) if final else Path(tempfile.gettempdir())
+        room.mkdir(parents=True, exist_ok=True)
+        with scratch_in(room) as scratch:
+            yield _Draft(target, final, scratch)
+
+
+def _room_for(final: Path) -> Path:
+    """Where the draft goes: beside its place, or inside a folder that cannot be renamed."""
+    fixed = final.is_dir() and (os.path.ismount(final) or not os.access(final.parent, os.W_OK))
+    return final if fixed else final.parent
+
+
+@contextmanager
+def _naming(target: object) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise TrackerError(f"cannot write {target}: {error.strerror or error}") from None
+
+
+def _encoded(text: str) -> bytes:
+    return text.encode("utf-8", "replace")
+
+
+def _pour(draft: Path, stream: str) -> None:
+    """A descriptor is shared, not opened again, which would empty a file that it stands for."""
+    found = _DESCRIPTOR.fullmatch(stream)
+    sys.stdout.flush()
+    place = os.dup(int(found[2] or {"out": 1, "err": 2}[found[1]])) if found else stream
+    with draft.open("rb") as source, open(place, "wb") as out:
+        shutil.copyfileobj(source, out)
+
+
+def _inherit(draft: Path, final: Path) -> None:
+    """The permissions and the owner of what is replaced, as far as the system lets us give them."""
+    with suppress(OSError):
+        shutil.copymode(final, draft)
+        if hasattr(os, "chown"):
+            os.chown(draft, -1, final.stat().st_gid)
+            os.chown(draft, final.stat().st_uid, -1)
+
+
+def _replace_file(draft: Path, final: Path) -> None:
+    if final.is_file():
+        _inherit(draft, final)
+    try:
+        draft.replace(final)
+    except OSError as error:
+        if error.errno != errno.EBUSY:  # A file that is mounted, as into a container.
+            raise
+        shutil.copyfile(draft, final)
+
+
+def _swap_folders(draft: Path, final: Path, old: Path) -> None:
+    """Whatever else the user keeps in the folder, such as ``.git``, stays there."""
+    ours = {entry.name for entry in draft.iterdir()}
+    for other in final.iterdir():
+        if other.name in ours:
+            _inherit(draft / other.name, other)
+        elif other.is_dir() and not other.is_symlink():
+            shutil.copytree(other, draft / other.name, symlinks=True)
+        else:
+            shutil.copy2(other, draft / other.name, follow_symlinks=False)
+    _inherit(draft, final)
+    inside = Path.cwd()
+    try:
+        final.replace(old)
+    except OSError:  # A bind mount, or on Windows a folder that is in use.
+        _fill_folder(draft, final, ours)
+        return
+    draft.replace(final)
+    if final in (inside, *inside.parents):
+        os.chdir(inside)
+
+
+def _fill_folder(draft: Path, final: Path, names: set[str] | None = None) -> None:
+    """Replace entries one by one, once all of them are on the folder's own file system."""
+    with scratch_in(final) as scratch, ExitStack() as undo:
+        entries = sorted(names or (entry.name for entry in draft.iterdir()))
+        for name in entries:
+            _inherit(draft / name, final / name)
+            shutil.move(str(draft / name), str(scratch / NEW / name))
+        for name in entries:
+            if (final / name).exists():
+                (final / name).replace(scratch / OLD / name)
+            (scratch / NEW / name).replace(final / name)
+            undo.callback((final / name).replace, scratch / NEW / name)
+        undo.pop_all()

@@ -1,0 +1,140 @@
+import errno
+import os
+import stat
+import subprocess
+import sys
+import threading
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from convlab_topk_dst import TrackerError
+from convlab_topk_dst.support.files import check_writable, staged, write_text, written_together
+
+posix = pytest.mark.skipif(os.name != "posix", reason="needs pipes, devices and permission bits")
+full_device = pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
+PRELUDE = "import os, sys, pathlib\nfrom convlab_topk_dst.support.files import *\n"
+
+
+def contents(folder):
+    return {str(path.relative_to(folder)): path.is_file() and path.read_text() for path in folder.rglob("*")}
+
+
+def save(folder, text):
+    with staged(folder) as draft:
+        draft.mkdir()
+        for name in "ab":
+            write_text(draft / name, text)
+
+
+@posix
+def test_a_fifo_is_written_into(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    heard = []
+    reader = threading.Thread(target=lambda: heard.append((tmp_path / "pipe").read_text()), daemon=True)
+    reader.start()
+    write_text(tmp_path / "pipe", "hello")
+    reader.join(5)
+    assert heard == ["hello"] and (tmp_path / "pipe").is_fifo()
+
+
+@posix
+def test_standard_output_keeps_its_order_as_a_pipe_and_as_a_file(tmp_path):
+    command = [sys.executable, "-c", PRELUDE + "print(1); write_text('/dev/stdout', '2\\n'); print(3)"]
+    with (tmp_path / "log").open("w") as log:
+        subprocess.run(command, stdout=log, check=True)
+    assert subprocess.check_output(command, text=True) == (tmp_path / "log").read_text() == "1\n2\n3\n"
+
+
+@posix
+def test_permissions_and_links_outlast_a_write(tmp_path):
+    save(tmp_path / "model", "old")
+    write_text(tmp_path / "file", "old")
+    (tmp_path / "link").symlink_to("file")
+    modes = {"file": 0o600, "model": 0o750, "model/a": 0o640}
+    for name, mode in modes.items():
+        (tmp_path / name).chmod(mode)
+    save(tmp_path / "model", "new")
+    write_text(tmp_path / "link", "new")
+    assert {name: stat.S_IMODE((tmp_path / name).stat().st_mode) for name in modes} == modes
+    assert (tmp_path / "link").is_symlink() and (tmp_path / "file").read_text() == "new"
+
+
+def refuse_renames(monkeypatch, refused):
+    real = Path.replace
+
+    def replace(source, target):
+        if refused(source, Path(target)):
+            raise OSError(errno.EBUSY if source.is_dir() else errno.EACCES, "in use")
+        return real(source, target)
+
+    monkeypatch.setattr(Path, "replace", replace)
+
+
+@pytest.mark.parametrize("recognised", [True, False], ids=["volume", "bind mount"])
+def test_a_mount_point_is_filled_in_place_or_left_as_it_was(tmp_path, monkeypatch, recognised):
+    mount = tmp_path / "mount"
+    save(mount, "old")
+    write_text(mount / "notes", "mine")
+    monkeypatch.setattr(os.path, "ismount", lambda path: recognised and path == mount)
+    refuse_renames(monkeypatch, lambda source, _: source == mount)
+    save(mount, "new")
+    wanted = {"mount": False, "mount/a": "new", "mount/b": "new", "mount/notes": "mine"}
+    assert contents(tmp_path) == wanted
+
+    refuse_renames(monkeypatch, lambda source, target: target == mount / "b" and source.read_text() == "newer")
+    with pytest.raises(TrackerError, match="in use"):
+        save(mount, "newer")
+    assert contents(tmp_path) == wanted
+
+
+@pytest.mark.parametrize("failure", ["rename", "block", pytest.param("device", marks=full_device)])
+def test_outputs_are_written_together_or_not_at_all(tmp_path, monkeypatch, failure):
+    write_text(tmp_path / "there", "old")
+    texts = dict.fromkeys([tmp_path / "there", tmp_path / "fresh", tmp_path / "last"], "new")
+    with monkeypatch.context() as patch, pytest.raises(TrackerError, match="last: in use|block|/dev/full: No space"):
+        refuse_renames(patch, lambda _, target: failure == "rename" and target.name == "last")
+        with written_together({**texts, **({"/dev/full": "new"} if failure == "device" else {})}):
+            if failure == "block":
+                raise TrackerError("block")
+    assert contents(tmp_path) == {"there": "old"}
+    with written_together(texts):
+        pass
+    assert contents(tmp_path) == dict.fromkeys(["there", "fresh", "last"], "new")
+
+
+def test_a_library_that_fails_obscurely_on_a_full_disk_is_explained(tmp_path, monkeypatch):
+    for free, kind in ((0, TrackerError), (10**9, RuntimeError)):
+        monkeypatch.setattr("shutil.disk_usage", lambda _, free=free: SimpleNamespace(free=free))
+        with pytest.raises(kind, match="No space left" if kind is TrackerError else "pos"), staged(tmp_path / "state"):
+            raise RuntimeError("unexpected pos 64")
+
+
+@pytest.mark.parametrize(
+    "death",
+    ["os._exit(9)", "real = pathlib.Path.replace; pathlib.Path.replace = lambda *paths: (real(*paths), os._exit(9))"],
+    ids=["while writing", "between the renames"],
+)
+def test_the_next_write_clears_up_after_a_kill(tmp_path, death):
+    save(tmp_path / "model", "old")
+    script = f"{PRELUDE}with staged(sys.argv[1]) as draft:\n draft.mkdir(); {death}"
+    assert subprocess.run([sys.executable, "-c", script, str(tmp_path / "model")]).returncode == 9
+    assert list(tmp_path.glob(".*"))
+    write_text(tmp_path / "other", "new")
+    assert contents(tmp_path) == {"model": False, "model/a": "old", "model/b": "old", "other": "new"}
+
+
+def test_a_draft_in_progress_is_left_alone(tmp_path):
+    with staged(tmp_path / "slow") as draft:
+        draft.write_text("slow")
+        write_text(tmp_path / "quick", "quick")
+    assert contents(tmp_path) == {"slow": "slow", "quick": "quick"}
+
+
+def test_checking_a_place_makes_nothing(tmp_path):
+    check_writable(tmp_path / "deep/down/file")
+    write_text(tmp_path / "file", "")
+    with pytest.raises(TrackerError, match="cannot write .*below"):
+        check_writable(tmp_path / "file/below")
+    assert contents(tmp_path) == {"file": ""}
