@@ -27,8 +27,9 @@ def run(options: Namespace) -> None:
     for number, stage in enumerate(STAGES, 1):
         folder = options.output.expanduser().resolve() / f"stage-{number}"
         jobs = [Job(get_preset(name).updated(stage.settings), folder / name, str(start / name)) for name in PRESETS]
-        if not all((job.output / CONFIG).exists() for job in jobs):
-            summaries = train_together(jobs, corpus, teacher=teacher if stage.teacher else None, overwrite=True)
+        saved = [(job.output / CONFIG).exists() for job in jobs]
+        if not all(saved):
+            summaries = train_together(jobs, corpus, teacher=teacher if stage.teacher else None, overwrite=any(saved))
             for job, summary in zip(jobs, filter(None, summaries)):
                 print(f"saved {job.output}; on validation:\n{headline(summary)}")
         start = folder

@@ -14,6 +14,8 @@ RULES = (
     *("empty_weights", "dontcare_weights", "lapse", "relax"),
 )
 """In the order in which they apply. Each is a function of that name in ``rules.py`` or ``venues.py``."""
+NEW_RULES = tuple(name for name in RULES if name != "keep")
+"""Those that a new checkpoint gets. Format 1 has them all."""
 
 
 @dataclass(frozen=True)

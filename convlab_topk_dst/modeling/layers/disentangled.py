@@ -30,7 +30,7 @@ class DisentangledAttention(nn.Module):
         window: int,
         selection: Tensor | None,
     ) -> None:
-        """``selection``, [S, D * N], is where the map of step 3 starts. Without it the map just picks the real pairs."""
+        """``selection``, [S, D * N], is where the map of step 3 starts. Without it, the map picks the real pairs."""
         super().__init__()
         if hidden % domain_heads:
             raise TrackerError(f"domain_heads ({domain_heads}) must divide the encoder's width ({hidden})")
