@@ -25,7 +25,7 @@ from ..support.files import write_json
 from ..support.settings import require_choice
 from ..version import __version__
 from .formats import FORMAT_VERSION, as_fingerprinted, upgraded
-from .weights import STORAGES, digest, pack, unpack
+from .weights import STORAGES, Uninitialised, adopt, digest, pack, unpack
 
 MODEL_TYPE = "convlab-topk-dst"
 CONFIG, WEIGHTS, TOKENIZER = "config.json", "model.safetensors", "tokenizer.json"
@@ -122,7 +122,7 @@ class Checkpoint:
             ontology = Ontology.from_json(read_json(folder / ONTOLOGY))
         with _damage(name, WEIGHTS):
             weights = unpack(load_file(str(folder / WEIGHTS)))
-        with _damage(name, f"{TOKENIZER} or {ONTOLOGY}"), torch.random.fork_rng(devices=[]):
+        with _damage(name, f"{TOKENIZER} or {ONTOLOGY}"), torch.random.fork_rng(devices=[]), Uninitialised():
             checkpoint = cls.create(config, shape, json.dumps(read_json(folder / TOKENIZER)), ontology, raw["assembly"])
 
         expected = {key: weight.shape for key, weight in checkpoint.model.state_dict().items()}
@@ -133,6 +133,7 @@ class Checkpoint:
                 f"the weights of {name} do not match its {CONFIG} and {ONTOLOGY} (first at {wrong[0]}); "
                 "all of a checkpoint's files must come from the same save"
             )
+        adopt(checkpoint.model, weights)
         with _damage(name, ONTOLOGY):
             checkpoint.set_weights(weights)
         checkpoint.decoding, checkpoint.storage = decoding, storage

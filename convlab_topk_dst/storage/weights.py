@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import hashlib
+from typing import Any
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
+from torch.overrides import TorchFunctionMode
 
 STORAGES = ("int8", "float32")
 _SCALE = ".scale"
@@ -31,11 +33,26 @@ def pack(weights: dict[str, Tensor], storage: str) -> dict[str, Tensor]:
 
 
 def unpack(packed: dict[str, Tensor]) -> dict[str, Tensor]:
-    return {
-        name: weight.float() * packed[name + _SCALE].float() if name + _SCALE in packed else weight.float()
-        for name, weight in packed.items()
-        if not name.endswith(_SCALE)
-    }
+    weights = {name: own.to(torch.float32, copy=True) for name, own in packed.items() if not name.endswith(_SCALE)}
+    for name, weight in weights.items():
+        if name + _SCALE in packed:
+            weight *= packed[name + _SCALE].float()
+    return weights
+
+
+class Uninitialised(TorchFunctionMode):
+    """Layers that this thread makes within it draw no random weights, which is most of the time that making takes."""
+
+    def __torch_function__(self, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if function.__name__ in ("kaiming_uniform_", "uniform_", "normal_"):
+            return args[0] if args else kwargs["tensor"]
+        return function(*args, **(kwargs or {}))
+
+
+def adopt(model: nn.Module, weights: dict[str, Tensor]) -> None:
+    """Make these tensors the model's own, so that loading them copies nothing."""
+    for name, parameter in model.named_parameters():
+        parameter.data = weights[name]
 
 
 def digest(packed: dict[str, Tensor]) -> str:
