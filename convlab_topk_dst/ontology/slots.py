@@ -69,7 +69,7 @@ class Ontology:
     slots: list[Slot]
     acts: list[Act] = field(default_factory=list)
     synonyms: dict[str, str] = field(default_factory=dict)
-    """Keys that the training labels use for another value, such as a misspelt name."""
+    """Keys that stand for another value: a name that the training labels misspell, or an alias that a user gave."""
     aliases: dict[str, list[str]] = field(default_factory=dict)
     """Parts of names, and the values that they may stand for in text."""
     vocabulary: list[str] = field(default_factory=list)
@@ -128,25 +128,6 @@ class Ontology:
         for slot, item in zip(self.slots, items):
             nested.setdefault(slot.domain, {})[slot.name] = item
         return nested
-
-    def add_values(self, label: str, values: Sequence[str]) -> None:
-        """Add values to a slot, and to the slots without a database of their own that can take over its value."""
-        if label not in self.index:
-            raise TrackerError(f"there is no slot {label}; the slots are {', '.join(self.index)}")
-        for value in values:
-            if not isinstance(value, str) or not self.text.stems(value) or "|" in value:
-                raise TrackerError(f"cannot add {value!r} to {label}: a value is text with a word in it and no '|'")
-        target = self.slots[self.index[label]]
-        followers = [s for s in self.slots if label in s.sources and target.database.keys() <= s.database.keys()]
-        added = {self.text.value_key(value): value.strip() for value in values}
-        for slot in [target, *(followers if target.database else ())]:
-            slot.values = {DONTCARE: DONTCARE, **slot.values, **added}
-            slot.database.update(added)
-            slot.unspoken = [key for key in slot.unspoken if key not in added]
-        self.synonyms = {key: meant for key, meant in self.synonyms.items() if key not in added}
-        self.vocabulary = sorted(
-            {*self.vocabulary, *(word for value in values for word in self.text.long_stems(value))}
-        )
 
     def require_slots(self, state: State, name: str) -> None:
         """Refuse data whose slots are not the checkpoint's."""

@@ -8,16 +8,19 @@ import tempfile
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
-from typing import Any, Iterable, Sequence
+from typing import Any, Callable, Iterable, Mapping, Sequence
 
 import torch
+from tokenizers import Tokenizer
 
+from ..data.databases import read_database
 from ..data.dialogues import Exchange, State, parse_dialogue
 from ..decoding.belief import Belief, calibrated, weigh
 from ..decoding.decoder import Decoder, Prediction
 from ..decoding.settings import Decoding
 from ..errors import TrackerError
-from ..ontology.slots import EMPTY
+from ..ontology.additions import add_rows, add_values
+from ..ontology.slots import EMPTY, Ontology
 from ..runtime.engine import Engine
 from ..runtime.hardware import pick_device, pick_precision
 from ..runtime.reading import Reading
@@ -145,13 +148,26 @@ class Tracker:
             items.append({slot.spell(own, self._database): share for own, share in ranked})
         return self.ontology.nest(items)
 
-    def add_values(self, domain: str, slot: str, values: Iterable[str]) -> None:
-        """Let a slot take more values, spelled as given, without training. Slots that share its values follow."""
+    def add_values(
+        self, domain: str, slot: str, values: Iterable[str], *, aliases: Mapping[str, Iterable[str]] | None = None
+    ) -> None:
+        """Let a slot take more values, spelled as given, without training. Slots that share its values follow.
+
+        ``aliases`` has other names for some of the slot's values, as in ``{"New York": ["NYC"]}``.
+        """
+        self._extend(lambda ontology, words: add_values(ontology, f"{domain}/{slot}", values, aliases, words))
+
+    def add_database(self, domain: str, rows: Iterable[Mapping[str, Any]] | str | os.PathLike[str]) -> None:
+        """Add a domain's venues with their attributes, from a list of rows or the path of a ``<domain>_db.json``."""
+        self._extend(lambda ontology, words: add_rows(ontology, domain, read_database(rows, ontology, domain), words))
+
+    def _extend(self, change: Callable[[Ontology, set[str]], None]) -> None:
+        """``change`` gets a copy of the ontology and the encoder's words. If it fails, the tracker stays as it is."""
         old = self.checkpoint
         if old.model.reads_state:
             raise TrackerError("a checkpoint with context=full has fixed candidates; use a small preset to add values")
         ontology = copy.deepcopy(self.ontology)
-        ontology.add_values(f"{domain}/{slot}", [values] if isinstance(values, str) else list(values))
+        change(ontology, {word.lower() for word in Tokenizer.from_str(old.tokenizer_json).get_vocab()})
         with torch.random.fork_rng(devices=[]):
             new = Checkpoint.create(old.model.config, old.model.shape, old.tokenizer_json, ontology, old.model.assembly)
         new.set_weights(old.model.state_dict())

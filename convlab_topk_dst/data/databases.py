@@ -1,0 +1,71 @@
+"""A user's database, read strictly: each row's values for a domain's slots."""
+
+from __future__ import annotations
+
+import os
+import re
+from numbers import Real
+from pathlib import Path
+from typing import Any, Iterable, Mapping
+
+from ..errors import TrackerError
+from ..ontology.slots import DONTCARE, Ontology, Slot
+from .reading import read_json
+
+_NOT_KNOWN = ("na", "nan", "none", "null", "unknown")
+_YES_NO = {"true": "yes", "false": "no"}
+
+
+def read_database(source: Any, ontology: Ontology, domain: str) -> dict[str, dict[str, str]]:
+    """The rows of a list or of a JSON file, each under the words by which a message names it.
+
+    A column counts if it has a slot's name, whatever its case, spaces and punctuation.
+    """
+    ontology.scope([domain])
+    name, rows = "the database", source
+    if isinstance(source, (str, os.PathLike)):
+        name, rows = str(source), read_json(Path(source).expanduser())
+    if isinstance(rows, (str, Mapping)) or not isinstance(rows, Iterable):
+        raise TrackerError(f'{name} must be a list of rows, such as [{{"name": "Blue Door", "area": "north"}}]')
+    slots = {_squash(slot.name): slot for slot in ontology.slots if slot.domain == domain}
+    numbered = {f"row {number} of {name}": row for number, row in enumerate(rows, 1)}
+    if not numbered:
+        raise TrackerError(f"{name} has no rows")
+    result = {where: _read_row(row, slots, where) for where, row in numbered.items()}
+    if not any(result.values()):
+        names = ", ".join(slot.name for slot in slots.values())
+        raise TrackerError(f"{name} has no value in a column that is named as a slot of {domain}: {names}")
+    return result
+
+
+def _read_row(row: Any, slots: Mapping[str, Slot], where: str) -> dict[str, str]:
+    if not isinstance(row, Mapping):
+        raise TrackerError(f"{where} must be an object of columns and their values")
+    values: dict[str, str] = {}
+    for column, raw in row.items():
+        slot = slots.get(_squash(str(column)))
+        if slot is None or raw is None:
+            continue
+        if not isinstance(raw, (str, Real)):
+            raise TrackerError(f"{where} has {raw!r} for {column!r}; give one text or number, and a row for each")
+        text = _spell(raw, slot)
+        if text and values.setdefault(slot.name, text) != text:
+            raise TrackerError(f"{where} has two columns for {slot.label}, with {values[slot.name]!r} and {text!r}")
+    return values
+
+
+def _spell(raw: str | Real, slot: Slot) -> str:
+    """Empty where the row does not know the value."""
+    text = f"{raw:.15g}" if isinstance(raw, float) else " ".join(str(raw).split())
+    if slot.kind == "number":
+        text = re.sub(r"^(\d+)\.00?$", r"\1", text)
+    if slot.knows("yes") or slot.knows("no"):
+        text = _YES_NO.get(text.lower(), text)
+    bare = _squash(text)
+    # A restaurant may be called "Nan", and a slot may list "none".
+    literal = slot.knows(bare) or (slot.name == "name" and isinstance(raw, str))
+    return "" if bare in ("", DONTCARE) or (bare in _NOT_KNOWN and not literal) else text
+
+
+def _squash(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.lower())
