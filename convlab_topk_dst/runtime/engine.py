@@ -17,6 +17,7 @@ from ..modeling.layers.attention import Cache
 from ..modeling.network import Network, Output
 from ..modeling.schema import Scope
 from .batching import Extent, Footprint, Limits
+from .export.kinds import Kernels
 from .graph_network import GraphNetwork
 from .hardware import pick_kernels
 from .inputs import Featurizer, Turn
@@ -26,7 +27,7 @@ from .reading import Reading
 _CPU_BYTES, _GPU_BYTES = 256 << 20, 2 << 30
 _CPU_BATCH_TOKENS, _GPU_BATCH_TOKENS = 512, 16384
 """On a CPU, larger batches fall out of the cache and run slower."""
-_ROW_TOKENS, _GRAPH_ROW_TOKENS = 768, 128
+_ROW_TOKENS, _GRAPH_ROW_TOKENS = 768, 256
 """ONNX Runtime starts fast enough for short rows, which spare attention the later turns that it would mask."""
 _CACHED_TOKENS = 8192
 
@@ -115,14 +116,14 @@ class Engine:
         interpreter = Interpreter(self._model.events(scope), slots, self.featurizer.finder)
         limits = Limits(Footprint(self._model, scope), _CPU_BYTES, _ROW_TOKENS, _CPU_BATCH_TOKENS)
         if self._kernels and not scope:
-            graph = self._graph(self._kernels.largest_weight, threads)
+            graph = self._graph(self._kernels, threads)
             return _Runner(graph, interpreter, limits._replace(row_tokens=_GRAPH_ROW_TOKENS))
         if self._device.type != "cpu":
             limits = limits._replace(most_bytes=_GPU_BYTES, batch_tokens=_GPU_BATCH_TOKENS)
         return _Runner(partial(self._on_torch, scope), interpreter, limits)
 
-    def _make_graph(self, largest_weight: int, threads: int) -> GraphNetwork:
-        return GraphNetwork(self._model, self.featurizer, largest_weight, threads)
+    def _make_graph(self, kernels: Kernels, threads: int) -> GraphNetwork:
+        return GraphNetwork(self._model, self.featurizer, kernels, threads)
 
     def _on_torch(self, scope: Scope | None, batch: Batch, cache: Cache) -> Logits:
         return Logits(*(part.float().cpu().numpy() for part in self.run(batch, cache, scope)[:3]))

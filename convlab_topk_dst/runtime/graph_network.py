@@ -14,6 +14,7 @@ from ..modeling.batch import Batch
 from ..modeling.layers.attention import Cache
 from ..modeling.network import Network
 from ..text.types import Form, Mention
+from .export.kinds import Kernels
 from .graph_store import stored
 from .inputs import Featurizer, Turn
 from .interpreter import Logits
@@ -29,9 +30,9 @@ _EXAMPLES = ((2, 11, 5, 18, 8), (3, 17, 4, 6, 15))
 
 
 class GraphNetwork:
-    def __init__(self, model: Network, featurizer: Featurizer, largest_weight: int, threads: int) -> None:
-        """``model`` has been fixed in fp32 on the CPU. With a ``largest_weight`` of 0 the graph stays in fp32."""
-        graph = stored(_sources(model, largest_weight), lambda: derive(model, featurizer, largest_weight))
+    def __init__(self, model: Network, featurizer: Featurizer, kernels: Kernels, threads: int) -> None:
+        """``model`` has been fixed in fp32 on the CPU."""
+        graph = stored(_sources(model, kernels), lambda: derive(model, featurizer, kernels))
         self._session = Session(graph, threads)
         self._words = model.encoder.words.weight.numpy()
         self._no_past = {
@@ -49,11 +50,11 @@ class GraphNetwork:
         return Logits(*(outputs[name] for name in Logits._fields))
 
 
-def derive(model: Network, featurizer: Featurizer, largest_weight: int) -> bytes:
+def derive(model: Network, featurizer: Featurizer, kernels: Kernels) -> bytes:
     from .export.conversion import convert
 
     first, second = (_run(model, featurizer, *sizes) for sizes in _EXAMPLES)
-    return convert(first, second, largest_weight)
+    return convert(first, second, kernels)
 
 
 def _run(model: Network, featurizer: Featurizer, turns: int, tokens: int, mentions: int, *cached: int) -> Run:
@@ -82,8 +83,8 @@ def _example(featurizer: Featurizer, turns: int, tokens: int, mentions: int) -> 
     return featurizer.batch([[longest, *[Turn([0], 0, [])] * (turns - 1)]])
 
 
-def _sources(model: Network, largest_weight: int) -> Iterator[Any]:
-    yield model.assembly, model.config, model.shape, model.schema.sizes, largest_weight, torch.__version__
+def _sources(model: Network, kernels: Kernels) -> Iterator[Any]:
+    yield model.assembly, model.config, model.shape, model.schema.sizes, kernels, torch.__version__
     for name, tensor in chain(model.named_parameters(), model.named_buffers()):
         yield name, tensor.shape
         if tensor is not model.encoder.words.weight and tensor.numel():

@@ -16,7 +16,7 @@ from ..errors import TrackerError
 from ..support.files import staged
 
 FOLDER_SETTING = "CONVLAB_TOPK_DST_CACHE"
-_MOST_BYTES = 500_000_000
+_MOST_BYTES = 250_000_000
 _SUFFIX, _CHECK_BYTES = ".graph", 16
 
 

@@ -10,6 +10,7 @@ import torch
 from ..errors import TrackerError
 from ..support.settings import require_choice
 from . import kernels
+from .export.kinds import FLOAT, Kernels
 
 PRECISIONS = ("auto", "fp32", "bf16", "int8")
 
@@ -43,12 +44,12 @@ def pick_precision(precision: str, device: torch.device, *, training: bool = Fal
     return "fp32"
 
 
-def pick_kernels(precision: str, device: torch.device) -> kernels.Kernels | None:
+def pick_kernels(precision: str, device: torch.device) -> Kernels | None:
     """How ONNX Runtime is to run the network, or ``None`` for torch. Where int8 pays, fp32 is torch's, as a reference."""
     if precision == "int8":
         return kernels.byte_kernels()
     if precision == "fp32" and device.type == "cpu" and kernels.installed() and not kernels.bytes_pay():
-        return kernels.FLOAT
+        return FLOAT
     return None
 
 

@@ -7,28 +7,16 @@ import platform
 from functools import lru_cache
 from importlib import import_module
 from importlib.util import find_spec
-from typing import NamedTuple
 
 import numpy as np
 
 from ..support.settings import require_choice
+from .export.kinds import FULL, PAIRED, Kernels
 from .graph_store import stored
 from .session import Session
 
 SETTING = "CONVLAB_TOPK_DST_CPU"
 _PROBE_SHAPE = 8, 64
-
-
-class Kernels(NamedTuple):
-    name: str
-    largest_weight: int
-    """Of a weight as a byte, or 0 for no bytes."""
-
-
-FULL = Kernels("int8 with 8-bit weights", 127)
-NARROW = Kernels("int8 with 7-bit weights", 64)
-"""Without VNNI, x86 adds two products in 16 bits. 2 * 255 * 64 is the most that fits."""
-FLOAT = Kernels("fp32", 0)
 
 
 def installed() -> bool:
@@ -46,7 +34,7 @@ def bytes_pay() -> bool:
 
 
 def byte_kernels() -> Kernels:
-    return FULL if _forced() != "no-vnni" and _sums_are_exact() else NARROW
+    return FULL if _forced() != "no-vnni" and _sums_are_exact() else PAIRED
 
 
 def _forced() -> str:
@@ -69,7 +57,7 @@ def _probe() -> bytes:
     from .export.graph import Graph, Value, Varying
     from .export.products import in_bytes
 
-    graph, width = Graph(FULL.largest_weight), _PROBE_SHAPE[1]
+    graph, width = Graph(FULL), _PROBE_SHAPE[1]
     rows = Value("rows", (Varying(1, 2), width), torch.float32)
     graph.input(rows)
     return graph.serialized({"sums": in_bytes(graph, rows, torch.ones(width, width))})

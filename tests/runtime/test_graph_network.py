@@ -11,6 +11,7 @@ from convlab_topk_dst import Tracker
 from convlab_topk_dst.data.dialogues import Exchange
 from convlab_topk_dst.modeling.layers.attention import Cache
 from convlab_topk_dst.runtime import kernels
+from convlab_topk_dst.runtime.export.kinds import FLOAT, PAIRED
 from convlab_topk_dst.runtime.graph_network import GraphNetwork
 from convlab_topk_dst.storage.checkpoint import Checkpoint
 from convlab_topk_dst.training.presets import PRESETS
@@ -52,7 +53,7 @@ def assert_alike(found, wanted):
 def test_the_graph_computes_what_torch_does(preset, assembly):
     checkpoint = untrained(preset, assembly)
     model, featurizer = checkpoint.model.fix(torch.device("cpu"), "fp32"), checkpoint.featurizer
-    graph, turns = GraphNetwork(model, featurizer, 0, 1), list(map(featurizer.turn, DIALOGUE))
+    graph, turns = GraphNetwork(model, featurizer, FLOAT, 1), list(map(featurizer.turn, DIALOGUE))
     if model.reads_state:
         for count in (1, 4):
             batch = featurizer.batch([[featurizer.with_history(turns[:count], [])]])
@@ -70,9 +71,9 @@ def test_the_graph_computes_what_torch_does(preset, assembly):
 def test_in_bytes_the_graph_rounds_but_stays_close(kind):
     checkpoint = untrained("topk", width=256, feed_forward=256, k=0)
     model, featurizer = checkpoint.model.fix(torch.device("cpu"), "fp32"), checkpoint.featurizer
-    largest = (kernels.byte_kernels() if kind == "chosen" else kernels.NARROW).largest_weight
+    chosen = kernels.byte_kernels() if kind == "chosen" else PAIRED
     batch = featurizer.batch([list(map(featurizer.turn, DIALOGUE))])
-    found = torch.tensor(GraphNetwork(model, featurizer, largest, 1)(batch, Cache()).events)
+    found = torch.tensor(GraphNetwork(model, featurizer, chosen, 1)(batch, Cache()).events)
     assert 1e-3 < (found.clamp_min(-100) - model(batch).events.clamp_min(-100)).abs().max() < 0.3
 
 

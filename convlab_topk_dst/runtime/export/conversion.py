@@ -8,7 +8,8 @@ from torch import Tensor
 
 from . import arithmetic, layout, products
 from .graph import Graph, Value, Varying
-from .recording import Call, Run
+from .kinds import Kernels
+from .recording import Call, Run, Watched
 
 _OPERATORS: dict[str, Callable[..., Any]] = {**layout.OPERATORS, **arithmetic.OPERATORS, **products.OPERATORS}
 """By torch's name. Each takes the graph, the ``Value`` or values to make and the call's arguments, and gives names."""
@@ -16,7 +17,7 @@ _QUESTIONS = ("shape", "size", "len", "dim", "ndim", "dtype", "device", "is_floa
 """What code may ask of a tensor without reading its content."""
 
 
-def convert(first: Run, second: Run, largest_weight: int = 0) -> bytes:
+def convert(first: Run, second: Run, kernels: Kernels) -> bytes:
     """Whatever does not depend on the inputs is a constant of the graph.
 
     Sizes that differ between the runs stay open, and are told apart by their two values. So let each open size of
@@ -24,7 +25,7 @@ def convert(first: Run, second: Run, largest_weight: int = 0) -> bytes:
     """
     if [call.name for call in first.calls] != [call.name for call in second.calls]:
         raise NotImplementedError("the code takes another branch for other sizes")
-    graph, values = Graph(largest_weight), {}
+    graph, values = Graph(kernels), {}
     for name, tensor in first.inputs.items():
         values[id(tensor)] = value = _value(tensor, second.inputs[name]).named(name)
         graph.input(value)
@@ -49,6 +50,8 @@ def _add(graph: Graph, values: dict[int, Value], call: Call, twin: Call) -> None
         if id(one) in values or isinstance(one, (int, float)) and one != other:
             varying.append(values.get(id(one)) or Varying(one, other))  # type: ignore[arg-type]
             return varying[-1]
+        if isinstance(one, Watched):
+            raise NotImplementedError(f"an argument of {call.name} comes from a call that torch did not report")
         return one
 
     arguments, options = merged(call.arguments, twin.arguments), merged(call.options, twin.options)

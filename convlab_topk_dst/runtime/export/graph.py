@@ -11,6 +11,8 @@ import torch
 from onnx import NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper
 from torch import Tensor
 
+from .kinds import Kernels
+
 _OPSET, _IR_VERSION = 17, 8
 _FUSED = ("BiasGelu", "FusedMatMul", "Gelu", "MatMulIntegerToFloat", "MultiHeadAttention")
 """ONNX Runtime's own operators."""
@@ -52,15 +54,17 @@ class Graph:
     What is computed twice is written once, and what no output needs is left out.
     """
 
-    def __init__(self, largest_weight: int = 0) -> None:
-        self.largest_weight = largest_weight
-        """For products in bytes: 127, or less where sums would overflow. With 0, all stay in fp32."""
+    def __init__(self, kernels: Kernels) -> None:
+        self.kernels = kernels
         self._inputs: list[ValueInfoProto] = []
         self._nodes: dict[str, Node] = {}
         self._makers: dict[str, Node] = {}
         self._constants: dict[str, np.ndarray] = {}
         self._small: dict[tuple[Any, ...], str] = {}
         self._sizes: dict[Varying, tuple[str, int]] = {}
+        self._superseded: dict[str, str] = {}
+        self.shapes: dict[str, tuple[Size, ...]] = {}
+        """Of the values that torch has seen."""
         self._names = map("v{}".format, count())
 
     def __call__(self, operator: str, *arguments: Any, **attributes: Any) -> str:
@@ -81,7 +85,12 @@ class Graph:
         node = self._makers.get(self._name(value))
         return node if node and node.operator == operator else None
 
+    def supersede(self, old: str, new: str) -> None:
+        """From now on, read ``new`` for ``old``, which equals it."""
+        self._superseded[old] = new
+
     def note_sizes(self, value: Value) -> None:
+        self.shapes[value.name] = value.shape
         for axis, size in enumerate(value.shape):
             if isinstance(size, Varying):
                 self._sizes.setdefault(size, (value.name, axis))
@@ -120,7 +129,8 @@ class Graph:
 
     def _name(self, argument: Any) -> str:
         if isinstance(argument, (str, Value)):
-            return argument if isinstance(argument, str) else argument.name
+            name = argument if isinstance(argument, str) else argument.name
+            return self._superseded.get(name, name)
         if isinstance(argument, Varying) or isinstance(argument, list) and Varying in map(type, argument):
             raise NotImplementedError("a size that depends on the input is used as a number")
         array = argument.detach().numpy() if isinstance(argument, Tensor) else np.asarray(argument)

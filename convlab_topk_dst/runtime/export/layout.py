@@ -14,6 +14,8 @@ _END = 2**62
 def reshaped(g: Graph, value: Value | str, shape: Sequence[Size]) -> str:
     earlier = g.made_by(value, "Reshape")
     source = earlier.inputs[0] if earlier else value
+    if isinstance(source, str) and g.shapes.get(source) == tuple(shape):
+        return source
     if sum(isinstance(size, Varying) for size in shape) > 1 or 0 in shape:
         return g("Reshape", source, g.shape(shape), allowzero=1)
     return g("Reshape", source, [-1 if isinstance(size, Varying) else size for size in shape])
@@ -30,7 +32,8 @@ def permute(g: Graph, out: Value, x: Value, *order: Any) -> str:
         return view(g, out, x)
     earlier = g.made_by(x, "Transpose")
     if earlier:
-        return g("Transpose", earlier.inputs[0], perm=[earlier.attributes["perm"][axis] for axis in axes])
+        both = [earlier.attributes["perm"][axis] for axis in axes]
+        return earlier.inputs[0] if both == sorted(both) else g("Transpose", earlier.inputs[0], perm=both)
     return g("Transpose", x, perm=axes)
 
 

@@ -9,14 +9,18 @@ import torch
 from torch import Tensor, nn
 
 from .graph import Graph, Value
+from .layout import reshaped
 
 _ZERO = np.uint8(128)
 _WORTH_BYTES = 1 << 15
 """With fewer weights than this, rounding a layer's input costs what the product saves."""
+_FLOORS = {"Relu": 0.0, "Gelu": 0.17}
+"""How far below zero these operators reach."""
+_HEADS_FIRST = [0, 2, 1, 3]
 
 
 def linear(g: Graph, out: Value, x: Value, weight: Tensor, bias: Tensor | None = None) -> str:
-    if g.largest_weight and isinstance(weight, nn.Parameter) and weight.numel() >= _WORTH_BYTES:
+    if g.kernels.in_bytes and isinstance(weight, nn.Parameter) and weight.numel() >= _WORTH_BYTES:
         product = in_bytes(g, x, weight)
     else:
         product = g("MatMul", x, weight.T)
@@ -25,15 +29,31 @@ def linear(g: Graph, out: Value, x: Value, weight: Tensor, bias: Tensor | None =
 
 def in_bytes(g: Graph, x: Value, weight: Tensor) -> str:
     """Each row of the input has its own scale, so a token's result does not depend on those read with it."""
-    scale = weight.abs().amax(1).clamp_min(1e-12) / g.largest_weight
-    rounded = (weight / scale[:, None]).round().to(torch.int8)
-    largest = g("ReduceMax", g("Abs", x), axes=[-1])
+    rounded, scale = round_weights(weight, g.kernels.paired)
+    floor = next((own for operator, own in _FLOORS.items() if g.made_by(x, operator)), None)
+    largest = g("ReduceMax", g("Abs", x) if floor is None else x, axes=[-1])
+    if floor:
+        largest = g("Clip", largest, floor)
     # A row of zeros gives NaN here, which becomes some byte, and is multiplied by zero below.
     rows = g("QuantizeLinear", g("Div", x, largest), 1 / 127, _ZERO)
     return g("Mul", g("MatMulIntegerToFloat", rows, rounded.T, 1 / 127, scale, _ZERO), largest)
 
 
-def matmul(g: Graph, out: Value | None, left: Any, right: Any, alpha: float = 1.0) -> str:
+def round_weights(weight: Tensor, paired: bool) -> tuple[Tensor, Tensor]:
+    """Bytes, and a scale for each row.
+
+    Without VNNI, x86 adds the products of two neighbours in 16 bits. Inputs reach 255, so the sum fits if the two
+    weights add up to 128 at most. Weights of 7 bits would do, but few pairs need that: ``paired`` loses less.
+    """
+    reach = weight.abs().amax(1)
+    if paired:
+        even = nn.functional.pad(weight, (0, weight.shape[1] % 2))
+        reach = reach.maximum((even[:, ::2] + even[:, 1::2]).abs().amax(1))
+    scale = reach.clamp_min(1e-12) / 127
+    return (weight / scale[:, None]).round().to(torch.int8), scale
+
+
+def matmul(g: Graph, out: Value, left: Any, right: Any, alpha: float = 1.0) -> str:
     turned = g.made_by(right, "Transpose") if isinstance(right, Value) else None
     order = list(range(len(right.shape)))
     if turned and turned.attributes["perm"] == [*order[:-2], order[-1], order[-2]]:
@@ -41,9 +61,40 @@ def matmul(g: Graph, out: Value | None, left: Any, right: Any, alpha: float = 1.
     return g("FusedMatMul", left, right, alpha=alpha)
 
 
+def einsum(g: Graph, out: Value, equation: str, left: Any, right: Any) -> str:
+    """As ``left @ right.mT`` where it is that but for missing leading axes, as ``Einsum`` is several times as slow."""
+    ours, theirs, result = equation.replace("->", ",").split(",")
+    leading = result[:-2]
+    shared = "".join(axis for axis in leading if axis in ours)
+    if (ours, theirs) != (shared + result[-2:-1] + ours[-1], leading + result[-1:] + ours[-1]):
+        return g("Einsum", left, right, equation=equation)
+    missing = [at for at, axis in enumerate(leading) if axis not in ours]
+    return g("FusedMatMul", g("Unsqueeze", left, missing) if missing else left, right, transB=1)
+
+
 def attention(g: Graph, out: Value, query: Value, key: Value, value: Value, bias: Value) -> str:
-    scores = g("FusedMatMul", query, key, transB=1, alpha=query.shape[-1] ** -0.5)  # type: ignore[operator]
-    return g("MatMul", g("Softmax", g("Add", scores, bias)), value)
+    """One operator where it can be, which splits the heads and extends their cache as it goes."""
+    batch, heads, tokens, size = query.shape
+    joins = [join for join in (g.made_by(key, "Concat"), g.made_by(value, "Concat")) if join]
+    new = [join.inputs[-1] for join in joins] if len(joins) == 2 else [key.name, value.name]
+    parts = [_before_heads(g, part) for part in (query.name, *new)]
+    if not all(parts):
+        scores = g("FusedMatMul", query, key, transB=1, alpha=size**-0.5)  # type: ignore[operator]
+        return g("MatMul", g("Softmax", g("Add", scores, bias)), value)
+    whole = batch, heads, tokens, key.shape[2]
+    arguments = [*parts, "", "", bias if bias.shape == whole else g("Expand", bias, g.shape(whole))]
+    arguments += [join.inputs[0] for join in joins]
+    attended, *presents = g.several(1 + len(joins), "MultiHeadAttention", *arguments, num_heads=heads)
+    for join, present in zip(joins, presents):
+        g.supersede(join.outputs[0], present)
+    return g("Transpose", reshaped(g, attended, [batch, tokens, heads, size]), perm=_HEADS_FIRST)
+
+
+def _before_heads(g: Graph, value: str) -> str | None:
+    """The [B, L, width] that was split into heads to give this."""
+    turned = g.made_by(value, "Transpose")
+    split = turned and turned.attributes["perm"] == _HEADS_FIRST and g.made_by(turned.inputs[0], "Reshape")
+    return split.inputs[0] if split and len(g.shapes.get(split.inputs[0], ())) == 3 else None
 
 
 OPERATORS: dict[str, Any] = {
@@ -51,6 +102,6 @@ OPERATORS: dict[str, Any] = {
     "matmul": matmul,
     "bmm": matmul,
     "baddbmm": lambda g, out, bias, left, right, alpha=1.0: g("Add", matmul(g, out, left, right, alpha), bias),
-    "einsum": lambda g, out, equation, *operands: g("Einsum", *operands, equation=equation),
+    "einsum": einsum,
     "scaled_dot_product_attention": attention,
 }

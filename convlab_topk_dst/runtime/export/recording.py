@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any, Callable, Mapping, NamedTuple, Sequence
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.overrides import TorchFunctionMode
 
 Tensors = Mapping[str, Tensor]
@@ -25,6 +25,10 @@ class Run(NamedTuple):
     outputs: Tensors
 
 
+class Watched(Tensor):
+    """An input, or what is computed from one. Before torch 2.0, only a subclass's indexing can be recorded."""
+
+
 class _Recorder(TorchFunctionMode):
     """Sees the outermost calls of its own thread."""
 
@@ -40,6 +44,8 @@ class _Recorder(TorchFunctionMode):
 
 
 def record(code: Callable[[Tensors], Tensors], inputs: Tensors) -> Run:
+    """An input may be one of the weights that ``code`` uses. The graph then takes it at each call."""
+    inputs = {name: own if isinstance(own, nn.Parameter) else own.as_subclass(Watched) for name, own in inputs.items()}
     with torch.no_grad(), torch.autocast("cpu", enabled=False), _Recorder() as recorder:
         outputs = code(inputs)
     return Run(inputs, recorder.calls, outputs)
