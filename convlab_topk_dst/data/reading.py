@@ -6,7 +6,9 @@ import json
 import re
 import zipfile
 import zlib
-from pathlib import Path
+from contextlib import contextmanager
+from fnmatch import fnmatchcase
+from pathlib import Path, PureWindowsPath
 from typing import Any, BinaryIO, Iterator
 
 from ..errors import TrackerError
@@ -20,13 +22,50 @@ def check_size(size: int, name: object) -> None:
         raise TrackerError(f"{name} holds {size:,} bytes; the limit is {MAX_FILE_BYTES:,}")
 
 
-def read_bytes(path: Path) -> bytes:
+def check_fetched(content: bytes, name: object) -> None:
+    if content.startswith(b"version https://git-lfs."):
+        raise TrackerError(f"{name} is a git-LFS pointer, not the file itself; install git-lfs and run `git lfs pull`")
+
+
+def check_text(content: bytes, name: object) -> None:
+    check_fetched(content, name)
+    if content.startswith((b"PK\x03\x04", b"\x1f\x8b")):
+        raise TrackerError(f"{name} is a compressed archive, not text; unpack it")
+
+
+@contextmanager
+def read_errors(name: object) -> Iterator[None]:
     try:
+        yield
+    except OSError as error:
+        raise TrackerError(f"cannot read {name}: {error.strerror or error}") from None
+
+
+@contextmanager
+def text_errors(name: object, offset: int = 0) -> Iterator[None]:
+    try:
+        yield
+    except UnicodeDecodeError as error:
+        raise TrackerError(f"{name} is not UTF-8 text (byte {offset + error.start}); save it as UTF-8") from None
+
+
+@contextmanager
+def json_errors(name: object) -> Iterator[None]:
+    try:
+        yield
+    except TrackerError:
+        raise
+    except RecursionError:
+        raise TrackerError(f"{name} is nested too deeply") from None
+    except ValueError as error:
+        raise TrackerError(f"{name} is truncated or is not valid JSON: {error}") from None
+
+
+def read_bytes(path: Path) -> bytes:
+    with read_errors(path):
         check_size(path.stat().st_size, path)
         with path.open("rb") as stream:
             return read_stream(stream, path)
-    except OSError as error:
-        raise TrackerError(f"cannot read {path}: {error.strerror}") from None
 
 
 def read_stream(stream: BinaryIO, name: object) -> bytes:
@@ -39,10 +78,9 @@ def read_stream(stream: BinaryIO, name: object) -> bytes:
 
 def decode(content: bytes, name: object) -> str:
     """UTF-8, UTF-16 or UTF-32, with or without a byte-order mark."""
-    try:
+    check_text(content, name)
+    with text_errors(name):
         return content.decode(json.detect_encoding(content))
-    except UnicodeDecodeError as error:
-        raise TrackerError(f"{name} is not UTF-8 text (byte {error.start}); save it as UTF-8") from None
 
 
 def parse_json_lines(content: bytes, name: object) -> Iterator[tuple[str, Any]]:
@@ -60,12 +98,8 @@ def parse_json(content: bytes | str, name: object) -> Any:
     text = decode(content, name) if isinstance(content, bytes) else content
     if not text or text.isspace():
         raise TrackerError(f"{name} is empty")
-    try:
+    with json_errors(name):
         return json.loads(text)
-    except RecursionError:
-        raise TrackerError(f"{name} is nested too deeply") from None
-    except ValueError as error:
-        raise TrackerError(f"{name} is truncated or is not valid JSON: {error}") from None
 
 
 def read_json(path: Path) -> Any:
@@ -75,14 +109,16 @@ def read_json(path: Path) -> Any:
 def read_zipped(path: Path, patterns: tuple[str, ...]) -> dict[str, bytes]:
     """The archive's members whose base names match a pattern, keyed by base name."""
     try:
-        with zipfile.ZipFile(path) as archive:
+        with read_errors(path), path.open("rb") as stream:
+            check_fetched(stream.read(64), path)
+        with read_errors(path), zipfile.ZipFile(path) as archive:
             members = [
                 member
                 for member in archive.infolist()
-                if not Path(member.filename).name.startswith(".")  # macOS adds ._name beside each file
-                and any(Path(member.filename).match(pattern) for pattern in patterns)
+                if not _base_name(member).startswith(".")  # macOS adds ._name beside each file
+                and any(fnmatchcase(_base_name(member), pattern) for pattern in patterns)
             ]
-            names = [Path(member.filename).name for member in members]
+            names = list(map(_base_name, members))
             for name in names:
                 if names.count(name) > 1:
                     raise TrackerError(f"{path} holds more than one {name}")
@@ -90,5 +126,8 @@ def read_zipped(path: Path, patterns: tuple[str, ...]) -> dict[str, bytes]:
             return {name: archive.read(member) for name, member in zip(names, members)}
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise TrackerError(f"{path} is empty, truncated or not a readable zip archive: {error}") from None
-    except OSError as error:
-        raise TrackerError(f"cannot read {path}: {error.strerror}") from None
+
+
+def _base_name(member: zipfile.ZipInfo) -> str:
+    """Some archivers on Windows part folders with backslashes."""
+    return PureWindowsPath(member.filename).name

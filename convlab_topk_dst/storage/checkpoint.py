@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any, Iterator, NamedTuple
 
 import torch
-from safetensors.torch import load_file, save
+from safetensors.torch import load, save
 from tokenizers import Tokenizer
 
-from ..data.reading import read_json
+from ..data.reading import check_fetched, read_json
 from ..decoding.settings import Decoding
 from ..errors import TrackerError
 from ..modeling.assemblies import ASSEMBLIES, BY_CONTEXT
@@ -25,6 +25,7 @@ from ..support.files import write_json
 from ..support.settings import require_choice
 from ..version import __version__
 from .formats import FORMAT_VERSION, as_fingerprinted, upgraded
+from .integrity import check_tokenizer, check_weights, foreign_tokenizer, tokenizer_digest, vocabulary_size
 from .weights import STORAGES, Uninitialised, adopt, digest, pack, unpack
 
 MODEL_TYPE = "convlab-topk-dst"
@@ -97,6 +98,7 @@ class Checkpoint:
             "model": asdict(self.model.config),
             "encoder": asdict(self.model.shape),
             "decoding": asdict(self.decoding),
+            "digests": {"weights": stored.digest, "tokenizer": tokenizer_digest(json.loads(self.tokenizer_json))},
         }
         write_json(folder / CONFIG, config)
         write_json(folder / ONTOLOGY, self.ontology.to_json(), indent=None)
@@ -118,12 +120,19 @@ class Checkpoint:
             config, shape = ModelConfig(**raw["model"]), EncoderShape(**raw["encoder"])
             decoding, storage = Decoding(**raw["decoding"]), raw["storage"]
             require_choice("storage", storage, STORAGES)
+            digests = dict(raw.get("digests", {}))
+        with _damage(name, RECORD):
+            record = read_json(folder / RECORD) if (folder / RECORD).is_file() else {"training": {}, "results": []}
+            training, results = dict(record["training"]), list(map(dict, record["results"]))
         with _damage(name, ONTOLOGY):
             ontology = Ontology.from_json(read_json(folder / ONTOLOGY))
         with _damage(name, WEIGHTS):
-            weights = unpack(load_file(str(folder / WEIGHTS)))
+            weights = _read_weights(folder / WEIGHTS, digests.get("weights") or training.get("weights"), name)
+        with _damage(name, TOKENIZER):
+            tokenizer = read_json(folder / TOKENIZER)
+            check_tokenizer(tokenizer, shape, digests.get("tokenizer"), name)
         with _damage(name, f"{TOKENIZER} or {ONTOLOGY}"), torch.random.fork_rng(devices=[]), Uninitialised():
-            checkpoint = cls.create(config, shape, json.dumps(read_json(folder / TOKENIZER)), ontology, raw["assembly"])
+            checkpoint = cls.create(config, shape, json.dumps(tokenizer), ontology, raw["assembly"])
 
         expected = {key: weight.shape for key, weight in checkpoint.model.state_dict().items()}
         found = {key: weight.shape for key, weight in weights.items()}
@@ -137,11 +146,21 @@ class Checkpoint:
         with _damage(name, ONTOLOGY):
             checkpoint.set_weights(weights)
         checkpoint.decoding, checkpoint.storage = decoding, storage
-        if (folder / RECORD).is_file():
-            with _damage(name, RECORD):
-                record = read_json(folder / RECORD)
-                checkpoint.training, checkpoint.results = dict(record["training"]), list(map(dict, record["results"]))
+        checkpoint.training, checkpoint.results = training, results
+        # Some encoders have spare embeddings, so without a digest a smaller vocabulary needs a second sign.
+        doubtful = not digests and results and vocabulary_size(tokenizer) < shape.vocabulary
+        if doubtful and not checkpoint.stored().record["results"]:
+            raise foreign_tokenizer(name)
         return checkpoint
+
+
+def _read_weights(path: Path, saved: str | None, name: object) -> dict[str, torch.Tensor]:
+    """Read, not mapped into memory: Windows cannot replace a mapped file, and a change to it would reach the model."""
+    content = path.read_bytes()
+    check_fetched(content, f"the {WEIGHTS} of {name}")
+    packed = load(content)
+    check_weights(digest(packed), saved, name)
+    return unpack(packed)
 
 
 def read_config(folder: Path, name: object) -> dict[str, Any]:
