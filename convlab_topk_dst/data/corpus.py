@@ -11,8 +11,9 @@ from typing import Any, Iterable
 
 from ..errors import TrackerError
 from ..support.hub_errors import HUB_NAME, hub_errors
-from .dialogues import Dialogue, State, parse_dialogue, parse_state
+from .dialogues import Dialogue, State, parse_dialogue, parse_state, split_name
 from .reading import parse_json, read_json, read_zipped
+from .states import complete_states
 
 _DIALOGUES, _ONTOLOGY, _DATABASES = "dialogues.json", "ontology.json", "*_db.json"
 
@@ -46,7 +47,7 @@ class Corpus:
 
     def split(self, name: str) -> list[Dialogue]:
         """The split's dialogues, each of whose user turns has a state within the ontology."""
-        dialogues = [dialogue for dialogue in self.dialogues if dialogue.split == name]
+        dialogues = [dialogue for dialogue in self.dialogues if dialogue.split == split_name(name)]
         if not dialogues:
             raise TrackerError(f"{self.name} has no split {name!r}; it has {', '.join(map(repr, self.splits))}")
         for dialogue in dialogues:
@@ -82,11 +83,13 @@ def load_corpus(source: str | os.PathLike[str]) -> Corpus:
             raise TrackerError(f"dialogue {number} of {source} has no 'data_split'")
         dialogue.id = dialogue.id or str(number)
         dialogues.append(dialogue)
+    empty_state = {domain: dict.fromkeys(state[domain], "") for domain in state}
+    complete_states(dialogues, empty_state)
     entries = {slot: _entry(ontology, *slot) for slot in slots}
     return Corpus(
         name=str(raw[0].get("dataset") or Path(source).stem),
         dialogues=dialogues,
-        empty_state={domain: dict.fromkeys(state[domain], "") for domain in state},
+        empty_state=empty_state,
         listed_values={slot: entry["possible_values"] for slot, entry in entries.items()},
         databases={domain: _database_rows(files.get(f"{domain}_db.json"), state[domain]) for domain in state},
         hub_name=None if Path(source).expanduser().exists() else str(source),

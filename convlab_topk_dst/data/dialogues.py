@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from ..errors import TrackerError
@@ -31,6 +31,8 @@ class Dialogue:
     acts: list[frozenset[Act] | None]
     domains: tuple[str, ...] = ()
     """Those that the data lists for it."""
+    services: list[tuple[str, ...]] = field(default_factory=list)
+    """The domains that each user turn's ``active_intent`` names, which SGD's rule scores."""
 
 
 def parse_dialogue(raw: Any, where: str) -> Dialogue:
@@ -44,7 +46,8 @@ def parse_dialogue(raw: Any, where: str) -> Dialogue:
     if not turns or not isinstance(turns, (list, tuple)):
         raise TrackerError(f"{where} has no turns")
 
-    dialogue = Dialogue(str(header.get("dialogue_id", "")), str(header.get("data_split", "")), [], [], [])
+    name = header.get("dialogue_id")
+    dialogue = Dialogue("" if name is None else str(name), split_name(header.get("data_split") or ""), [], [], [])
     if isinstance(header.get("domains"), list):
         dialogue.domains = tuple(map(str, header["domains"]))
     system: list[str] = []
@@ -63,12 +66,19 @@ def parse_dialogue(raw: Any, where: str) -> Dialogue:
             dialogue.exchanges.append(Exchange(" ".join(system), text))
             dialogue.states.append(parse_state(turn["state"], place) if "state" in turn else None)
             dialogue.acts.append(_parse_acts(turn.get("dialogue_acts"), place))
+            intents = turn.get("active_intent")
+            dialogue.services.append(tuple(intents) if isinstance(intents, dict) else ())
             system = []
         else:
             raise TrackerError(f"{place} has the speaker {turn.get('speaker')!r}; use 'user' or 'system'")
     if not dialogue.exchanges:
         raise TrackerError(f"{where} has no user turns")
     return dialogue
+
+
+def split_name(raw: object) -> str:
+    """Case and surrounding spaces never make another split."""
+    return str(raw).strip().lower()
 
 
 def parse_state(raw: Any, where: str) -> State:

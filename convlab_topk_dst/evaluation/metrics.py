@@ -17,19 +17,21 @@ def squash(value: str) -> str:
 class Comparison:
     """Gold states against predicted ones. Each array has a row for each turn and a column for each slot.
 
-    As in ConvLab's scorer, only the slots in a turn's gold state are scored.
+    As in ConvLab's scorer, only the slots in a turn's gold state are scored. A corpus has filled in those that its
+    data leaves out for being empty.
     """
 
     def __init__(self, gold: Sequence[State], predicted: Sequence[State]) -> None:
         self.slots = list(dict.fromkeys((d, s) for state in gold for d in state for s in state[d]))
         column = {slot: place for place, slot in enumerate(self.slots)}
         shape = len(gold), len(self.slots)
-        self.wanted, self.given = np.zeros((2, *shape), bool)
+        self.scored, self.wanted, self.given = np.zeros((3, *shape), bool)
         self.right = np.ones(shape, bool)
         """By ConvLab's rule, under which any of the gold ``a|b`` will do."""
         self.exact, self.literal = np.ones((2, *shape), bool)
         """By the papers' rule, under which it will not; and character for character."""
         for row, (truth, guess) in enumerate(zip(gold, predicted)):
+            self.scored[row, [column[domain, slot] for domain in truth for slot in truth[domain]]] = True
             for domain, slots in truth.items():
                 for slot, value in slots.items():
                     other = guess.get(domain, {}).get(slot, "")
@@ -41,13 +43,15 @@ class Comparison:
                         self.exact[at], self.literal[at] = theirs == ours, value == other
 
     def scores(self, columns: Sequence[int] | slice = slice(None)) -> dict[str, float]:
-        right, wanted, given = self.right[:, columns], self.wanted[:, columns], self.given[:, columns]
+        """Over the turns whose gold state has any of these slots."""
+        own = np.ix_(self.scored[:, columns].any(1), np.arange(len(self.slots))[columns])
+        right, wanted, given = self.right[own], self.wanted[own], self.given[own]
         precision, recall, f1 = precision_recall_f1(int((right & wanted).sum()), int(given.sum()), int(wanted.sum()))
         return {
             "joint_goal_accuracy": float(right.all(1).mean()),
-            "joint_goal_accuracy_exact": float(self.exact[:, columns].all(1).mean()),
-            "joint_goal_accuracy_literal": float(self.literal[:, columns].all(1).mean()),
-            "slot_accuracy": float(right.mean()),
+            "joint_goal_accuracy_exact": float(self.exact[own].all(1).mean()),
+            "joint_goal_accuracy_literal": float(self.literal[own].all(1).mean()),
+            "slot_accuracy": float(right[self.scored[own]].mean()),
             "slot_precision": precision,
             "slot_recall": recall,
             "slot_f1": f1,
