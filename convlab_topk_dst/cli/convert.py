@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ..errors import TrackerError
+from ..support.files import is_stream
 from .options import check_outputs
 
 
@@ -22,9 +24,11 @@ def run(options: Namespace) -> None:
 
     source, output = Path(options.source).expanduser(), Path(options.output).expanduser()
     check_outputs(options.output)
-    if output.suffix.lower() != ".zip" or output.resolve() == source.resolve():
+    stream = is_stream(output)
+    if (output.suffix.lower() != ".zip" and not stream) or output.resolve() == source.resolve():
         raise TrackerError(f"cannot write {output}: the output is a new archive, whose name ends in .zip")
-    if output.exists() and not options.overwrite:
+    if output.exists() and not (options.overwrite or stream):
         raise TrackerError(f"{output} already exists; pass --overwrite to replace it")
     counts = convert(source, output, options.name, options.split)
-    print(f"wrote {output}: {', '.join(f'{count} {split}' for split, count in counts.items())} dialogues")
+    written = ", ".join(f"{count} {split}" for split, count in counts.items())
+    print(f"wrote {output}: {written} dialogues", file=sys.stderr if stream else sys.stdout)

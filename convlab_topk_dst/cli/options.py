@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..errors import TrackerError
+from ..support.files import check_writable
 
 if TYPE_CHECKING:
     from ..tracking.tracker import Tracker
@@ -26,16 +27,17 @@ def add_model(parser: ArgumentParser, required: bool = False) -> None:
     group.add_argument("--cache-dir", metavar="DIR", help="where Hub models are kept")
     group.add_argument("--device", help="such as cpu or cuda:1 (default: CUDA when present)")
     group.add_argument("--precision", choices=("auto", "fp32", "bf16", "int8"), default="auto", help="auto is fastest")
+    group.add_argument("--today", metavar="DATE", help='read "tomorrow" and dates from this day, such as 2027-03-01')
 
 
 def model_options(options: Namespace) -> dict[str, Any]:
-    return {name: getattr(options, name) for name in ("revision", "cache_dir", "device", "precision")}
+    return {name: getattr(options, name) for name in ("revision", "cache_dir", "device", "precision", "today")}
 
 
-def load_tracker(options: Namespace) -> Tracker:
+def load_tracker(options: Namespace, **more: Any) -> Tracker:
     from ..tracking.tracker import Tracker
 
-    return Tracker.from_pretrained(options.model, **model_options(options))
+    return Tracker.from_pretrained(options.model, **model_options(options), **more)
 
 
 def add_data(parser: ArgumentParser, split: str | None = None) -> None:
@@ -90,4 +92,5 @@ def check_outputs(*outputs: str | None, inputs: tuple[str, ...] = ()) -> None:
             raise TrackerError(f"cannot write {name}: it is a folder")
         if any(parent.is_file() for parent in path.parents):
             raise TrackerError(f"cannot write {name}: a file stands where its folder would be")
+        check_writable(name)
         taken.add(path)

@@ -11,7 +11,7 @@ import sys
 import tempfile
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any, Iterator, Mapping
+from typing import Any, BinaryIO, Iterator, Mapping
 
 from ..errors import TrackerError
 from .scratch import NEW, OLD, scratch_in
@@ -72,6 +72,18 @@ def write_json(target: str | os.PathLike[str], content: Any, indent: int | None 
     write_text(target, json.dumps(content, indent=indent) + "\n")
 
 
+@contextmanager
+def open_stream(target: str | os.PathLike[str]) -> Iterator[BinaryIO]:
+    """A descriptor is shared, not opened again, which would empty a file that it stands for."""
+    path = os.path.expanduser(target)
+    found = _DESCRIPTOR.fullmatch(path)
+    sys.stdout.flush()
+    with _naming(target):
+        place = os.dup(int(found[2] or {"out": 1, "err": 2}[found[1]])) if found else path
+        with open(place, "wb") as stream:
+            yield stream
+
+
 def check_writable(target: str | os.PathLike[str]) -> None:
     """Fail now, not after the work, if no draft can be made for ``target``. Nothing is left behind."""
     with _naming(target):
@@ -89,7 +101,8 @@ class _Draft:
 
     def commit(self) -> None:
         if self._final is None:
-            _pour(self.path, os.path.expanduser(self.target))
+            with self.path.open("rb") as source, open_stream(self.target) as stream:
+                shutil.copyfileobj(source, stream)
         elif not (self.path.is_dir() and self._final.is_dir()):
             _replace_file(self.path, self._final)
         elif self._scratch.parent == self._final:
@@ -136,15 +149,6 @@ def _naming(target: object) -> Iterator[None]:
 
 def _encoded(text: str) -> bytes:
     return text.encode("utf-8", "replace")
-
-
-def _pour(draft: Path, stream: str) -> None:
-    """A descriptor is shared, not opened again, which would empty a file that it stands for."""
-    found = _DESCRIPTOR.fullmatch(stream)
-    sys.stdout.flush()
-    place = os.dup(int(found[2] or {"out": 1, "err": 2}[found[1]])) if found else stream
-    with draft.open("rb") as source, open(place, "wb") as out:
-        shutil.copyfileobj(source, out)
 
 
 def _inherit(draft: Path, final: Path) -> None:
