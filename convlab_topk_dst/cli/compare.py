@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -24,6 +25,8 @@ def run(options: Namespace) -> None:
     check_outputs(options.plot, inputs=(options.first, options.second, options.data))
     dialogues = load_corpus(options.data).split(options.split)
     found = compare_files(Path(options.first).expanduser(), Path(options.second).expanduser(), dialogues)
+    for doubt in found.doubts:
+        print(f"warning: {doubt}", file=sys.stderr)
     if options.plot:
         plot_estimates(options.plot, found.by_slot, "slot accuracy of the second less the first, in points", zero=True)
     rows = [(options.first, found.first), (options.second, found.second), ("second less first", found.difference)]

@@ -13,12 +13,13 @@ from pathlib import Path
 from typing import Any, Mapping, NamedTuple, Sequence
 
 from ..data.corpus import Corpus
-from ..data.reading import read_json
+from ..data.reading import read_bytes, read_json
 from ..errors import TrackerError
 from ..evaluation.plots import plot_estimates
 from ..evaluation.scoring import Evaluation
 from ..evaluation.significance import Estimate, by_dialogue, ratio
-from ..storage.checkpoint import CONFIG
+from ..storage.checkpoint import CONFIG, Checkpoint
+from ..storage.downloads import locate_checkpoint
 from ..storage.score_names import percent
 from ..support.files import write_text
 from ..tracking.tracker import Tracker
@@ -64,10 +65,13 @@ def sweep(
     dialogues = corpus.split(split)
     turns = [len(dialogue.states) for dialogue in dialogues]
     data = data_digest(corpus)
+    source = init_from and Checkpoint.read(locate_checkpoint(init_from), init_from).stored().fingerprint
+    encoders = {encoder: _encoder_digest(encoder) for encoder in {cell.preset.model.encoder for cell in cells}}
     results = {}
     for number, (label, preset) in enumerate(cells, 1):
         # Named by all that decides the result: grids share their common cells, and never reuse a stale one.
-        run = hashlib.sha256(json.dumps([preset.settings(), data, init_from]).encode()).hexdigest()
+        content = [preset.settings(), data, source, encoders[preset.model.encoder]]
+        run = hashlib.sha256(json.dumps(content).encode()).hexdigest()
         folder = output / f"{preset.name}-{run[:10]}"
         print(f"cell {number} of {len(cells)}: {label}, in {folder}", file=sys.stderr)
         if not (folder / CONFIG).exists():
@@ -81,3 +85,12 @@ def sweep(
         write_text(output / f"{name}.csv", table.getvalue())
         plot_estimates(output / f"{name}.png", results, f"joint goal accuracy on {split}")
     return results
+
+
+def _encoder_digest(encoder: str) -> str:
+    """Of the files of an encoder in a folder. One on the Hub is known by its name alone."""
+    hasher = hashlib.sha256()
+    for file in sorted(Path(encoder).glob("*")):
+        if file.suffix in (".json", ".txt", ".safetensors"):
+            hasher.update(read_bytes(file))
+    return hasher.hexdigest()

@@ -12,7 +12,8 @@ from ..data.corpus import Corpus
 from ..data.reading import read_json
 from ..errors import TrackerError
 from ..storage.checkpoint import CONFIG, read_config
-from ..support.files import write_json
+from ..support.files import check_writable, write_json
+from ..support.scratch import PREFIX
 
 STATE = "state"
 
@@ -21,7 +22,8 @@ def check_output(output: Path, overwrite: bool) -> None:
     output = output.expanduser()
     if output.exists() and not output.is_dir():
         raise TrackerError(f"{output} is a file; the output must be a folder")
-    if output.exists() and any(output.iterdir()):
+    check_writable(output)
+    if output.exists() and _holds_files(output):
         if not overwrite:
             raise TrackerError(f"{output} already exists and is not empty; pass --overwrite to replace a checkpoint")
         if (output / CONFIG).exists():
@@ -31,7 +33,7 @@ def check_output(output: Path, overwrite: bool) -> None:
 def claim(work: Path, run: Any, overwrite: bool) -> None:
     """Make the run's working folder, or check that the one there is this run's."""
     described = work / "run.json"
-    if work.exists() and not described.exists() and (work.is_file() or any(work.iterdir())):
+    if work.exists() and not described.exists() and (work.is_file() or _holds_files(work)):
         raise TrackerError(f"{work} is in the way: training keeps its state there")
     if described.exists() and read_json(described) != json.loads(json.dumps(run)):
         if any(work.glob(f"{STATE}*")) and not overwrite:
@@ -43,9 +45,18 @@ def claim(work: Path, run: Any, overwrite: bool) -> None:
     write_json(described, run)
 
 
+def _holds_files(folder: Path) -> bool:
+    """A fresh volume has ``lost+found``, and a killed run may have left a draft."""
+    return any(entry.name != "lost+found" and not entry.name.startswith(PREFIX) for entry in folder.iterdir())
+
+
 def data_digest(corpus: Corpus) -> str:
-    hasher = hashlib.sha256()
+    """Of all that a run reads of the data: train, validation, the ontology and the databases."""
+    by_slot = [list(own.items()) for own in (corpus.listed_values, corpus.categorical, corpus.descriptions)]
+    hasher = hashlib.sha256(json.dumps([corpus.empty_state, by_slot, corpus.databases]).encode())
     for dialogue in [*corpus.split("train"), *corpus.split("validation")]:
         acts = [own and sorted(own) or [] for own in dialogue.acts]
-        hasher.update(json.dumps([dialogue.exchanges, dialogue.states, acts]).encode())
+        hasher.update(
+            json.dumps([dialogue.split, dialogue.domains, dialogue.exchanges, dialogue.states, acts]).encode()
+        )
     return hasher.hexdigest()
