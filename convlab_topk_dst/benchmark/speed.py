@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from typing import Any, Sequence
+import sys
+from typing import Any, Callable, Sequence
 
 import numpy as np
 from tqdm.auto import tqdm
 
 from ..data.dialogues import Dialogue, Exchange
+from ..errors import TrackerError
+from ..runtime import kernels
 from ..tracking.tracker import Tracker
-from .timing import in_new_process, seconds, timed_updates
+from .timing import import_seconds, in_new_process, seconds, timed_updates
 
 _BATCHED_ROUNDS = 3
 
@@ -17,19 +20,22 @@ _BATCHED_ROUNDS = 3
 def measure_speed(
     tracker: Tracker, loading: dict[str, Any], dialogues: Sequence[Dialogue], bert_name: str, t5_name: str
 ) -> dict[str, Any]:
-    """``loading`` loads the tracker again in a new process. The three take turns, so that they share any noise."""
+    """``loading`` loads the tracker again in a new process. The rivals take turns, so that they share any noise."""
     from .baselines import BertPass, T5Generation
 
     bert, t5 = BertPass(bert_name, tracker.device), T5Generation(t5_name, tracker.device)
-    times: dict[str, list[float]] = {"ours": [], "bert": [], "t5": []}
+    int8_bert = _int8_bert(bert_name, tracker)
+    times: dict[str, list[float]] = {}
     for number, dialogue in enumerate(tqdm([dialogues[-1], *dialogues], unit="dialogue", disable=None, leave=False)):
         found = {
             "ours": timed_updates(tracker, dialogue.exchanges)[0],
             "bert": [seconds(bert.run, [tokens]) for tokens in bert.inputs(dialogue)],
             "t5": [seconds(t5.run, *turn) for turn in t5.inputs(dialogue)],
         }
+        if int8_bert:
+            found["int8_bert"] = [seconds(int8_bert, tokens) for tokens in bert.inputs(dialogue)]
         if number:  # The first round warms up.
-            times = {name: [*own, *found[name]] for name, own in times.items()}
+            times = {name: [*times.get(name, ()), *own] for name, own in found.items()}
 
     exchanges = [dialogue.exchanges for dialogue in dialogues]
     inputs = [tokens for dialogue in dialogues for tokens in bert.inputs(dialogue)]
@@ -40,8 +46,21 @@ def measure_speed(
         "milliseconds": {name: (1000 * np.percentile(own, [50, 95])).tolist() for name, own in times.items()},
         "turns_a_second": dict(zip(("ours", "bert"), (len(inputs) / np.median(rounds, 0)).tolist())),
         "load_seconds": load,
+        "import_torch_seconds": import_seconds("torch"),
         "peak_megabytes": memory,
     }
+
+
+def _int8_bert(name: str, tracker: Tracker) -> Callable[[list[int]], Any] | None:
+    if tracker.device.type != "cpu" or not kernels.installed():
+        return None
+    from .rival import Int8BertPass
+
+    try:
+        return Int8BertPass(name, tracker.ontology).run
+    except TrackerError as error:
+        print(f"no int8 rival: {error}", file=sys.stderr)
+        return None
 
 
 def _track(tracker: Tracker, dialogues: Sequence[Sequence[Exchange]]) -> None:
@@ -51,6 +70,7 @@ def _track(tracker: Tracker, dialogues: Sequence[Sequence[Exchange]]) -> None:
 
 
 def _load_and_track(loading: dict[str, Any], dialogues: Sequence[Sequence[Exchange]]) -> float:
+    """A machine's second load: the first was the benchmark's own."""
     loaded = []
     load = seconds(lambda: loaded.append(Tracker.from_pretrained(**loading)))
     _track(loaded[0], dialogues)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import subprocess
+import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
@@ -18,6 +20,12 @@ def seconds(function: Callable[..., Any], *arguments: Any) -> float:
     started = time.perf_counter()
     function(*arguments)
     return time.perf_counter() - started
+
+
+def import_seconds(module: str) -> float:
+    """In a fresh process."""
+    code = f"import time; started = time.perf_counter(); import {module}; print(time.perf_counter() - started)"
+    return float(subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout.split()[-1])
 
 
 def timed_updates(tracker: Tracker, exchanges: Sequence[Exchange]) -> tuple[list[float], dict[str, Any]]:

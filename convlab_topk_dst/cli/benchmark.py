@@ -29,6 +29,7 @@ def run(options: Namespace) -> None:
     tracker, dialogues = load_tracker(options), load_corpus(options.data).split(options.split)
     loading, some = {"model_name_or_path": options.model, **model_options(options)}, dialogues[: options.dialogues]
     found: dict[str, Any] = {"hardware": describe(tracker.device), "precision": tracker.precision}
+    found["path"] = tracker.engine.path
     if options.strain:
         found["long_dialogue"] = strain.long_dialogue(tracker, some)
         found["many_values"] = strain.many_values(tracker, dialogues[: max(options.dialogues, 100)])
@@ -38,7 +39,7 @@ def run(options: Namespace) -> None:
     if options.json:
         print(json.dumps(found, indent=2))
     else:
-        print(f"{options.model} in {found['precision']} on {found['hardware']}\n")
+        print(f"{options.model} on {found['hardware']}: {found['path']}\n")
         (_print_strain if options.strain else _print_speed)(found)
 
 
@@ -46,12 +47,16 @@ def _print_speed(found: dict[str, Any]) -> None:
     from .tables import table
 
     names = {"ours": "ours, from text to state", "bert": "BERT pass", "t5": "T5 generating the state"}
+    names["int8_bert"] = "BERT pass in int8, on ONNX Runtime"
     times, rates = found["milliseconds"], found["turns_a_second"]
     rows = [(names[key], f"{a:.2f}", f"{b:.2f}", f"{a / times['ours'][0]:.1f}x") for key, (a, b) in times.items()]
     print(table(rows, [f"one turn of {found['turns']}", "median ms", "95th percentile", "ours is faster by"]))
     batched = [(names[key], f"{rate:.1f}", f"{rates['ours'] / rate:.1f}x") for key, rate in rates.items()]
     print(f"\n{table(batched, ['batched', 'turns a second', 'ours is faster by'])}")
-    print(f"\nloads in {found['load_seconds']:.2f} s after its imports; peak memory {found['peak_megabytes']:.0f} MB")
+    print(
+        f"\nloads in {found['load_seconds']:.2f} s after its imports, of which torch takes "
+        f"{found['import_torch_seconds']:.2f} s; peak memory {found['peak_megabytes']:.0f} MB"
+    )
 
 
 def _print_strain(found: dict[str, Any]) -> None:

@@ -45,7 +45,7 @@ def pick_precision(precision: str, device: torch.device, *, training: bool = Fal
 
 
 def pick_kernels(precision: str, device: torch.device) -> Kernels | None:
-    """How ONNX Runtime is to run the network, or ``None`` for torch. Where int8 pays, fp32 is torch's, as a reference."""
+    """How ONNX Runtime is to run the network, or ``None`` for torch. Where int8 pays, fp32 stays on torch."""
     if precision == "int8":
         return kernels.byte_kernels()
     if precision == "fp32" and device.type == "cpu" and kernels.installed() and not kernels.bytes_pay():
