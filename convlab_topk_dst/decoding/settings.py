@@ -9,13 +9,15 @@ from typing import Sequence
 from ..errors import TrackerError
 
 ACT_THRESHOLD = 0.5
-RULES = (
+FORMAT_1_RULES = (
     *("silence", "keep", "change", "floor", "ruled_out", "faint", "negligible"),
     *("empty_weights", "dontcare_weights", "lapse", "relax"),
 )
-"""In the order in which they apply. Each is a function of that name in ``rules.py`` or ``venues.py``."""
+"""What a checkpoint that names no rules has. It never changes."""
+RULES = FORMAT_1_RULES
+"""All that there are. Each is a function of that name in ``rules.py`` or ``venues.py``."""
 NEW_RULES = tuple(name for name in RULES if name != "keep")
-"""Those that a new checkpoint gets. Format 1 has them all."""
+"""Those that a new checkpoint gets."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ class Decoding:
     confidence: tuple[float, float] = (1.0, 0.0)
     """The slope and intercept that calibrate the chosen value's log-odds."""
     act_confidence: tuple[float, float] = (1.0, 0.0)
-    rules: Sequence[str] = RULES
+    rules: Sequence[str] = FORMAT_1_RULES
     """Those that are on."""
 
     def __post_init__(self) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..decoding.settings import RULES
+from ..decoding.settings import FORMAT_1_RULES
 
 FORMAT_VERSION = 2
 
@@ -19,7 +19,7 @@ def upgraded(config: dict[str, Any]) -> dict[str, Any]:
 def as_fingerprinted(decoding: dict[str, Any], ontology: dict[str, Any]) -> list[dict[str, Any]]:
     """Without the later fields that are at their defaults, so that a format 1 checkpoint keeps its results."""
     slots = [_without(slot, open=False, description="") for slot in ontology["slots"]]
-    return [_without(decoding, rules=RULES), _without({**ontology, "slots": slots}, normaliser=1)]
+    return [_without(decoding, rules=FORMAT_1_RULES), _without({**ontology, "slots": slots}, normaliser=1)]
 
 
 def _without(fields: dict[str, Any], **defaults: Any) -> dict[str, Any]:
