@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ..storage.score_names import percent
-from .tables import table
+from .tables import rules, table
 
 if TYPE_CHECKING:
     from ..evaluation.cases import CaseScores
@@ -22,3 +22,15 @@ def show(scores: CaseScores) -> str:
     if summary["confident_values"]:
         confidence.append(("of those, % wrong", percent(summary["confident_wrong"])))
     return f"{table(kinds, ['kind', 'cases', '% right'])}\n\n{table(confidence)}"
+
+
+def details(summary: dict[str, Any]) -> list[str]:
+    """What ``--rules`` and ``--failures`` add."""
+    by_rule = [rules(summary, "right", "% right")] if "by_rule" in summary else []
+    return [*by_rule, *map(_failure, summary.get("failures", ()))]
+
+
+def _failure(case: dict[str, Any]) -> str:
+    turns = [f"  {'system' if number % 2 else 'user'}: {text}" for number, text in enumerate(case["turns"])]
+    wrong = [f"  ! {name}: expected {value!r}, got {case['got'][name]!r}" for name, value in case["expected"].items()]
+    return "\n".join([f"{case['where']} ({case['kind']})", *turns, *wrong])

@@ -12,8 +12,10 @@ from typing import Any, NamedTuple, Sequence
 import torch
 
 from ..data.corpus import Corpus
+from ..data.language import require_encodable, require_english
 from ..data.ontology_builder import build_ontology
 from ..errors import TrackerError
+from ..evaluation.ceiling import report_ceiling
 from ..ontology.slots import Ontology
 from ..recipes import Recipe, find_recipe
 from ..runtime.hardware import describe
@@ -62,6 +64,7 @@ def train_together(
     for output in outputs:
         check_output(output, overwrite)
     dialogues, held_out = corpus.split("train"), corpus.split("validation")
+    require_english([*dialogues, *held_out], corpus.name)
     config, accelerator = jobs[0].preset.training, start_accelerator()
     recipe, ontology = find_recipe(config.recipe, corpus.empty_state), _ontology(jobs[0].preset, corpus)
     judge = Tracker.from_pretrained(teacher, device=accelerator.device) if teacher else None
@@ -79,11 +82,13 @@ def train_together(
     }
     torch.manual_seed(config.seed)
     checkpoints, origins = zip(*(_start(job, ontology) for job in jobs))
+    require_encodable(dialogues, corpus.name, checkpoints[0].featurizer.tokens, checkpoints[0].model.shape.unknown)
     runs = [{**origin, **shared} for origin in origins]
 
     work = outputs[0].with_name(f"{outputs[0].name}.partial")
     if accelerator.is_main_process:
         claim(work, runs, overwrite)
+        report_ceiling(checkpoints[0], held_out, f"{corpus.name}, validation")
         if not (work / "examples").exists():
             _write_examples(work / "examples", checkpoints[0], corpus, judge, recipe, config)
     accelerator.wait_for_everyone()
