@@ -12,6 +12,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--dialogues", type=positive, default=500, metavar="N", help="in each row (default: 500)")
     parser.add_argument("--seed", type=positive, default=1000, help="the first dialogue's (default: 1000)")
     parser.add_argument("--json", action="store_true", help="print the figures as JSON")
+    parser.add_argument(
+        "--without", metavar="RULE", nargs="+", action="extend", default=[], help="leave out these decoding rules"
+    )
     add_model(parser)
 
 
@@ -21,6 +24,8 @@ def run(options: Namespace) -> None:
     from .tables import table
 
     dst = TrackerDST(options.model, **model_options(options))
+    dst.tracker = dst.tracker.without(*options.without)
+    model = f"{options.model} without {', '.join(options.without)}" if options.without else options.model
     ours, gold = Simulation(dst, on_text=True), Simulation(gold_tracker(), on_text=False)
     trained = {slot.domain for slot in dst.tracker.ontology.slots if slot.values}
     goals = {
@@ -28,7 +33,7 @@ def run(options: Namespace) -> None:
         "all": gold.seeds(options.seed, options.dialogues),
     }
     results = []
-    for name, simulation in ((f"{options.model} on text", ours), ("RuleDST on gold acts", gold)):
+    for name, simulation in ((f"{model} on text", ours), ("RuleDST on gold acts", gold)):
         outcomes = {found.seed: found for found in simulation.run(sorted(set().union(*goals.values())), name)}
         results += [(name, kind, summarise([outcomes[seed] for seed in seeds])) for kind, seeds in goals.items()]
 

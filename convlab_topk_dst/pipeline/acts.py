@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any, List, Sequence
 
 from ..decoding.belief import Reading, likely_acts
-from ..ontology.slots import EMPTY
+from ..ontology.slots import EMPTY, Ontology
 from ..tracking.tracker import Prediction, Tracker
 
 Acts = List[List[str]]
@@ -13,7 +14,10 @@ _SAID_AGAIN = 0.25
 
 
 def user_acts(tracker: Tracker, before: Sequence[str], prediction: Prediction) -> Acts:
-    """Informs for the values that differ from ``before`` or are said again, then the acts that the head finds."""
+    """Informs for the values that differ from ``before`` or are said again, then the acts that the head finds.
+
+    Taking a wish back is a bare inform, on which a policy searches again. Giving up a whole domain is no act.
+    """
     ontology = tracker.ontology
     acts = [
         ["inform", slot.domain, slot.name, slot.spell(key, database=True)]
@@ -21,8 +25,11 @@ def user_acts(tracker: Tracker, before: Sequence[str], prediction: Prediction) -
         if key != EMPTY and (key != old or _said_again(prediction.reading, position, key))
     ]
     informed = {domain for _, domain, _, _ in acts}
-    for intent, domain, slot in likely_acts(prediction.reading, ontology, tracker.checkpoint.decoding):
-        if not (intent == "inform" and domain in informed):
+    filled = {slot.domain for slot, key in zip(ontology.slots, prediction.keys) if key != EMPTY}
+    cleared = [slot.domain for slot, old, key in zip(ontology.slots, before, prediction.keys) if old != key == EMPTY]
+    found = likely_acts(prediction.reading, ontology, tracker.checkpoint.decoding)
+    for intent, domain, slot in dict.fromkeys([*found, *(("inform", domain, "") for domain in cleared)]):
+        if intent != "inform" or not (domain in informed or (domain in cleared and domain not in filled)):
             acts.append([intent, domain, slot, ""])
     return acts
 
@@ -33,17 +40,24 @@ def _said_again(reading: Reading, position: int, key: str) -> bool:
     return key in reading.said and odds.get(key, 0.0) > _SAID_AGAIN * sum(odds.values())
 
 
-def well_formed(acts: Any) -> Acts:
-    """The acts that have four parts, as text, with all but the value in lower case."""
-    rows = [act for act in acts if isinstance(act, (list, tuple))] if isinstance(acts, (list, tuple)) else []
-    return [[*(str(part).lower() for part in act[:3]), str(act[3])] for act in rows if len(act) == 4]
+def well_formed(acts: Any, ontology: Ontology | None = None) -> Acts:
+    """The acts that have four parts, as text. Names are spelled as the ontology spells them, or else in lower case."""
+    listed = [act for act in acts if isinstance(act, (list, tuple))] if isinstance(acts, (list, tuple)) else []
+    rows = [[*(str(part).lower() for part in act[:3]), str(act[3])] for act in listed if len(act) == 4]
+    if not rows or ontology is None:
+        return rows
+    pairs = [*(act[1:] for act in ontology.acts), *((slot.domain, slot.name) for slot in ontology.slots)]
+    domains = {domain.lower(): domain for domain, _ in pairs}
+    slots = {(domain.lower(), slot.lower()): slot for domain, slot in pairs}
+    return [[intent, domains.get(own, own), slots.get((own, slot), slot), value] for intent, own, slot, value in rows]
 
 
 def describe_acts(acts: Any) -> str:
     """Plain sentences for the acts of a system that has no NLG, so that "that one" has something to refer to."""
     sentences = []
     for intent, domain, slot, value in well_formed(acts):
-        slot = "" if slot == "none" else slot.replace("book ", "")
+        domain = re.sub(r"_\d+$", "", domain).replace("_", " ")  # SGD numbers its services, as in Restaurants_1.
+        slot = "" if slot == "none" else slot.replace("book ", "").replace("_", " ")
         if intent == "request" and slot:
             sentences.append(f"What {slot} would you like for the {domain}?")
         elif intent in ("nooffer", "nobook"):

@@ -24,11 +24,17 @@ class TrackerDST(DST):
     _BUNDLED: ClassVar[str] = "topk"
     _SIBLING: ClassVar[str]
 
+    domains: tuple[str, ...] | None = None
+    """The domains in play, or ``None`` for all. This default also serves pickles of version 0.1."""
+    return_belief_state_mutual_info: ClassVar[bool] = False
+    """That takes an ensemble."""
+
     def __init__(
         self,
         model_name_or_path: str | os.PathLike[str] | None = None,
         *,
         return_confidence_scores: bool = False,
+        domains: Iterable[str] | None = None,
         seed: int | None = None,
         **loading: Any,
     ) -> None:
@@ -42,6 +48,7 @@ class TrackerDST(DST):
                 f"{name} is a checkpoint of {config.architecture}; load it with {self._SIBLING}, "
                 f"not {type(self).__name__}"
             )
+        self.domains = self.tracker.ontology.scope(domains)
         self.return_confidence_scores = return_confidence_scores
         self.confidence_thresholds = self.tracker.ontology.nest(
             [_CONFIDENCE_THRESHOLD] * len(self.tracker.ontology.slots)
@@ -52,13 +59,18 @@ class TrackerDST(DST):
     def _suits(config: ModelConfig) -> bool:
         return True
 
+    @property
+    def return_belief_state_entropy(self) -> bool:
+        """Whether the state has ``entropy``, under the name by which ConvLab asks SetSUMBT."""
+        return self.return_confidence_scores
+
     def init_session(self) -> None:
         self.state = new_state(self.tracker, self.return_confidence_scores)
         self.info_dict: dict[str, Any] = {}
 
     def update(self, action: Any = None) -> dict[str, Any]:
         """Track the newest turn of ``state["history"]``, or ``action`` if it is an utterance that is not there."""
-        update_state(self.tracker, self.state, action, self.return_confidence_scores)
+        update_state(self.tracker, self.state, action, self.return_confidence_scores, self.domains)
         self.info_dict = {"belief_state": {domain: dict(own) for domain, own in self.state["belief_state"].items()}}
         return self.state
 
@@ -67,9 +79,13 @@ class TrackerDST(DST):
         self.state.setdefault("history", []).extend([["sys", sys_utt], ["user", user_utt]])
         return self.update(user_utt)
 
-    def add_values(self, domain: str, slot: str, values: Iterable[str]) -> None:
+    def add_values(self, domain: str, slot: str, values: Iterable[str], **options: Any) -> None:
         """See :meth:`Tracker.add_values`."""
-        self.tracker.add_values(domain, slot, values)
+        self.tracker.add_values(domain, slot, values, **options)
+
+    def add_database(self, domain: str, rows: Any) -> None:
+        """See :meth:`Tracker.add_database`."""
+        self.tracker.add_database(domain, rows)
 
     @classmethod
     def from_pretrained(

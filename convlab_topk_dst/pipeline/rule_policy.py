@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from types import SimpleNamespace
 from typing import Any
 
 from .acts import Acts, well_formed
+from .history import History
 from .host import convlab_imports
 
 with convlab_imports(data_files=True):
@@ -14,6 +16,10 @@ with convlab_imports(data_files=True):
     from convlab.policy.rule.multiwoz.rule_based_multiwoz_bot import RuleBasedMultiwozBot, booking_info
 
 _OLD_SLOTS = {"price range": "pricerange", "leave at": "leaveAt", "arrive by": "arriveBy"}
+_DESKS = ("police", "hospital")
+"""ConvLab's database has them, but MultiWOZ has few dialogues about them, or none."""
+_DOMAINS = ("attraction", "hotel", "restaurant", "taxi", "train", *_DESKS, "general")
+_REPLIES = {"bye": "bye", "thank": "welcome"}
 
 
 class UnifiedRulePolicy(RulePolicy):
@@ -36,16 +42,50 @@ class _System(RuleBasedMultiwozBot):
 
     def predict(self, state: dict[str, Any], **_: Any) -> Acts:
         # NotBook is the simulator's word for "do not book". Passed on, it makes the bot offer the train for ever.
-        acts = [act for act in well_formed(state["user_action"]) if act[2] != "notbook"]
+        acts = [act for act in well_formed(state["user_action"]) if act[1] in _DOMAINS and act[2] != "notbook"]
+        old = _old_state(state)
+        acts = _grounded(acts, old, History(state.get("history") or []).last_utterance())
+        objections = [own for domain in dict.fromkeys(act[1] for act in acts) for own in self._objections(domain, old)]
+        settled = {domain for _, domain, _, _ in objections}
+        answer = objections + self._answer([act for act in acts if act[1] not in settled], old)
+        # With nothing to say the bot greets, and ConvLab's templates word a greeting as a farewell.
+        reply = next((own for intent, own in _REPLIES.items() if any(act[0] == intent for act in acts)), "reqinfo")
+        return answer or [[reply, "general", "", ""]]
+
+    def _objections(self, domain: str, old: dict[str, Any]) -> Acts:
+        """Why there is nothing to offer or book. The bot would take the first row that it finds."""
+        wishes, booking = (old.get(domain, {}).get(part, {}) for part in ("semi", "book"))
+        if wishes.get("name") and not self.db.query(domain, [["name", wishes["name"]]]):
+            return [["nooffer", domain, "name", wishes["name"]]]
+        if any(booking.values()) and not any(wishes.values()):
+            return [["request", domain, "name" if "name" in wishes else "destination", ""]]
+        return []
+
+    def _answer(self, acts: Acts, old: dict[str, Any]) -> Acts:
         heard = _old_acts(acts or [["greet", "general", "", ""]])
         booked = [domain.lower() for _, domain, slot, _ in heard if slot in booking_info.get(domain, ())]
         answer = []
-        for intent, domain, slot, value in super().predict({"belief_state": _old_state(state), "user_action": heard}):
+        for intent, domain, slot, value in super().predict({"belief_state": old, "user_action": heard}):
             if domain == "Booking":
                 answer.append(["book", next(d for d in booked if self.kb_result.get(d.capitalize())), "ref", value])
-            else:
+            elif intent != "greet":
                 answer.append(_unified_act(intent, domain, slot, str(value)))
-        return answer
+        return answer or [["nooffer", domain.lower(), "", ""] for domain, rows in self.kb_result.items() if not rows]
+
+
+def _grounded(acts: Acts, old: dict[str, Any], utterance: str) -> Acts:
+    """Without the requests that refer to nothing.
+
+    A tracker gives a turn about a desk to the nearest domain that it knows. Such acts go to the desk that is named.
+    """
+    words = set(re.findall(r"[a-z]+", utterance.lower()))
+    named = [desk for desk in _DESKS if desk in words]
+    if not named or any(value or intent == "bye" or own in words - {*_DESKS} for intent, own, _, value in acts):
+        filled = [name for name, own in old.items() if any([*own["semi"].values(), *own["book"].values()])]
+        opened = {"general", *_DESKS, *filled, *(domain for intent, domain, _, _ in acts if intent == "inform")}
+        return [act for act in acts if act[1] in opened]
+    asked = [slot for intent, _, slot, _ in acts if intent == "request" and slot in ("phone", "address", "postcode")]
+    return [["request", named[0], slot, ""] for slot in dict.fromkeys(asked or ["phone", "address"])]
 
 
 def _old_state(state: dict[str, Any]) -> dict[str, Any]:

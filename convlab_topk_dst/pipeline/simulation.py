@@ -13,6 +13,7 @@ from tqdm.auto import tqdm
 
 from ..errors import TrackerError
 from ..evaluation.significance import Estimate, ratio
+from .acts import Acts
 from .host import convlab_imports, quietly
 from .rule_policy import UnifiedRulePolicy
 
@@ -22,6 +23,7 @@ with convlab_imports(data_files=True):
     from convlab.nlg.template.multiwoz import TemplateNLG
 
 _MOST_TURNS = 40
+_OFFER = "I can help with places to eat, stay and visit, and with getting around. What are you looking for?"
 
 
 class Outcome(NamedTuple):
@@ -35,13 +37,40 @@ class Outcome(NamedTuple):
     turns: int
 
 
+class _Templates(TemplateNLG):
+    """Where the policy has understood nothing, these say what it can do."""
+
+    def __init__(self) -> None:
+        super().__init__(is_user=False)
+        self.init_session()
+
+    def init_session(self) -> None:
+        self._opening = True
+
+    def generate(self, acts: Acts) -> str:
+        opening, self._opening = self._opening, False
+        if [act[0] for act in acts] == ["reqinfo"]:
+            return f"Hello! {_OFFER}" if opening else _OFFER
+        return super().generate(acts)
+
+
+class _Evaluator(MultiWozEvaluator):
+    """ConvLab 3.0.1 counts a booking only beside an inform of its reference, which it then counts as unasked for."""
+
+    def add_sys_da(self, da_turn: Acts, belief_state: Any = None) -> None:
+        booked = [(domain, value) for intent, domain, _, value in da_turn if intent == "book"]
+        super().add_sys_da([*da_turn, *(["inform", domain, "ref", value] for domain, value in booked)], belief_state)
+        for domain, value in booked:
+            self.sys_da_array.remove(f"{domain}_inform_ref_{value}")
+
+
 def rule_agent(dst: Any, *, on_text: bool = True, answers_in_acts: bool = False) -> Any:
     """A system agent of ``dst``, the rule policy and the templates."""
     needed = {"attraction", "hotel", "restaurant", "taxi", "train"} - dst.state["belief_state"].keys()
     if needed:
         raise TrackerError(f"ConvLab's rule policy is MultiWOZ's, and the tracker lacks {', '.join(sorted(needed))}")
     with quietly():
-        nlg = TemplateNLG(is_user=False) if on_text else None
+        nlg = _Templates() if on_text else None
         return PipelineAgent(None, dst, UnifiedRulePolicy(), nlg, "sys", return_semantic_acts=answers_in_acts)
 
 
@@ -53,7 +82,7 @@ class Simulation:
         with quietly():
             nlg = TemplateNLG(is_user=True) if on_text else None
             self._user = PipelineAgent(None, None, UnifiedRulePolicy(character="usr"), nlg, "user")
-            self._evaluator = MultiWozEvaluator()
+            self._evaluator = _Evaluator()
         self._session = BiSession(self.system, self._user, None, self._evaluator)
 
     def seeds(self, first: int, dialogues: int, domains: set[str] | None = None) -> list[int]:

@@ -24,7 +24,7 @@ def uncertainty_fields(tracker: Tracker, prediction: Prediction, user_action: An
     for (intent, domain, name), chance in zip(ontology.acts, prediction.reading.acts):
         own = probabilities.setdefault(domain, {}).setdefault(name or "none", {})
         own[intent] = calibrated(chance, decoding.act_confidence) if intent == "request" else chance
-    active = {domain for _, domain, _, _ in well_formed(user_action)}
+    active = {domain for _, domain, _, _ in well_formed(user_action, ontology)}
     active.update(slot.domain for slot, key in zip(ontology.slots, prediction.keys) if key != EMPTY)
     return {
         "belief_state_probs": probabilities,

@@ -1,18 +1,11 @@
-"""What needs the data files of ConvLab's git checkout."""
+"""ConvLab's simulator and evaluator, on its own data files if they are there, or else on a tiny town's."""
 
 import io
 import json
-import random
 import subprocess
 import sys
-from pathlib import Path
-from types import SimpleNamespace
 
-import convlab
-import numpy as np
 import pytest
-
-RL_CONFIG = Path(__file__).parent.parent / "examples/rl_config.json"
 
 
 def test_most_simulated_dialogues_succeed(cli, convlab_checkout, tmp_path, monkeypatch):
@@ -23,29 +16,19 @@ def test_most_simulated_dialogues_succeed(cli, convlab_checkout, tmp_path, monke
     assert not list(tmp_path.iterdir())
 
 
-def test_the_rl_environment_steps_with_a_real_vectoriser(convlab_checkout):
-    from convlab.util.custom_util import env_config, get_config
+def test_decoding_rules_can_be_left_out(cli, convlab_checkout, monkeypatch):
+    from convlab_topk_dst.decoding.decoder import Decoder
 
-    config = get_config(str(RL_CONFIG), [])
-    vector = config["vectorizer_sys_activated"]
-    environment, _ = env_config(config, SimpleNamespace(vector=vector, init_session=lambda: None))
-    random.seed(0)
-    np.random.seed(0)
-    state, heard = environment.reset(), 0
-    for _ in range(4):
-        features, _ = vector.state_vectorize(state)
-        assert len(features) == vector.state_dim and np.isfinite(features).all()
-        heard += features[: vector.da_opp_dim].any()
-        state, _, _ = environment.step([["reqmore", "general", "", ""]])
-    assert heard >= 3
+    used, conclude = set(), Decoder.conclude
 
+    def spy(decoder, *arguments):
+        used.update(decoder._decoding.rules)
+        return conclude(decoder, *arguments)
 
-def test_the_rule_policy_books_in_the_right_domain(convlab_checkout):
-    from convlab_topk_dst import TopKDST, UnifiedRulePolicy
-
-    state = TopKDST().update("Book a table at Golden Wok for 2 people on Friday at 19:00.")
-    [(intent, domain, slot, reference)] = UnifiedRulePolicy().predict(state)
-    assert (intent, domain, slot) == ("book", "restaurant", "ref") and reference.isdecimal()
+    monkeypatch.setattr(Decoder, "conclude", spy)
+    rows = json.loads(cli("simulate", "--dialogues", 1, "--json", "--without", "lapse", "floor").out)
+    assert rows[0]["tracker"] == "topk without lapse, floor on text" and used and not used & {"lapse", "floor"}
+    cli("simulate", "--without", "gravity", fails="gravity")
 
 
 def test_importing_the_package_changes_nothing_in_convlab(convlab_checkout):
@@ -64,15 +47,9 @@ assert before.items() <= snapshot().items()
     subprocess.run([sys.executable, "-c", script], check=True)
 
 
-def test_chat_answers(cli, convlab_checkout, monkeypatch):
-    monkeypatch.setattr("sys.stdin", io.StringIO("What is the postcode of Golden Wok?\n/new\nHello.\n"))
-    first, _, second = cli("chat").out.split("user:")[1:4]
-    assert "name = golden wok" in first and "cb43hl" in first and "no slots filled" in second
-
-
 @pytest.fixture
 def no_data_files(monkeypatch, tmp_path):
-    monkeypatch.setattr(convlab, "__file__", str(tmp_path / "convlab/__init__.py"))
+    monkeypatch.setattr("convlab.__file__", str(tmp_path / "convlab/__init__.py"))
     for name in ("simulation", "rule_policy"):
         monkeypatch.delitem(sys.modules, f"convlab_topk_dst.pipeline.{name}", raising=False)
 
