@@ -1,9 +1,9 @@
-import importlib.util
 import os
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+import tiny_town
 import toy
 from hypothesis import settings
 
@@ -69,9 +69,13 @@ def real_data():
     return Path(os.environ["CONVLAB_TOPK_DST_DATA"])
 
 
-@pytest.fixture(scope="session")
-def convlab_checkout():
-    root = Path(importlib.util.find_spec("convlab").origin).parent.parent
-    if not (root / "data/multiwoz/db").is_dir():
-        pytest.skip("needs ConvLab's data files: put its git checkout on PYTHONPATH")
-    return root
+@pytest.fixture(scope="module")
+def convlab_checkout(tmp_path_factory):
+    """ConvLab with data files: those of its git checkout if that is on PYTHONPATH, or else a tiny town's."""
+    yield from tiny_town.convlab_with_data(tmp_path_factory.mktemp("convlab"), real=True)
+
+
+@pytest.fixture(scope="module")
+def tiny_checkout(tmp_path_factory):
+    """ConvLab with the tiny town's data files."""
+    yield from tiny_town.convlab_with_data(tmp_path_factory.mktemp("convlab"), real=False)

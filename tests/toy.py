@@ -2,9 +2,17 @@
 
 import json
 import random
+import tempfile
 import zipfile
+from pathlib import Path
 
 import torch
+
+from convlab_topk_dst.data.corpus import load_corpus
+from convlab_topk_dst.data.dialogues import Dialogue, Exchange
+from convlab_topk_dst.data.ontology_builder import build_ontology
+from convlab_topk_dst.training.presets import PRESETS
+from convlab_topk_dst.training.start import from_encoder
 
 DRINKS = ["tea", "coffee", "cocoa"]
 PLACES = ["harbour", "market", "park"]
@@ -56,6 +64,60 @@ def files(train=64):
         "ontology.json": {"state": json.loads(json.dumps(STATE))},
         "cafe_db.json": [{"name": name} for name in [*CAFES, "Old Mill Bakery"]],
     }
+
+
+def files_of(dialogues, state, slots=None):
+    """A data set of dialogues that are both its train and its validation split.
+
+    Each turn is what the user says, and the values that it sets by ``domain/slot``. ``slots`` has the ontology's
+    entries by the same labels.
+    """
+    raw, domains = [], {}
+    for own in dialogues:
+        now, turns = json.loads(json.dumps(state)), []
+        for text, changes in own:
+            for label, value in changes.items():
+                now[label.split("/")[0]][label.split("/")[1]] = value
+            turns += [_user(text, now, []), _system("Done.")]
+        raw.append({"turns": turns, "domains": [domain for domain in now if any(now[domain].values())]})
+    for label, entry in (slots or {}).items():
+        domains.setdefault(label.split("/")[0], {"slots": {}})["slots"][label.split("/")[1]] = entry
+    return {
+        "dialogues.json": [{**own, "data_split": split} for split in ("train", "validation") for own in raw],
+        "ontology.json": {"state": state, "domains": domains},
+    }
+
+
+def labelled(ontology, *turns):
+    """Each turn is what the user says, after the system if that is given first, and the values that it adds."""
+    keys, states = {}, []
+    for *_, changes in turns:
+        keys.update({label: ontology.key(value) for label, value in changes.items()})
+        states.append(ontology.state([keys.get(label, "") for label in ontology.index]))
+    exchanges = [Exchange(*("Yes?", *turn[:-1])[-2:]) for turn in turns]
+    return Dialogue("", "train", exchanges, states, [frozenset()] * len(turns))
+
+
+def corpus(content=None):
+    with tempfile.TemporaryDirectory() as scratch:
+        return load_corpus(write_zip(Path(scratch, "data.zip"), content or files()))
+
+
+def preset(name, encoder, **changes):
+    return PRESETS[name].updated({**TINY, **QUICK, "encoder": encoder, **changes})
+
+
+def untrained(name, encoder, data):
+    """A tiny checkpoint for a corpus, with random weights."""
+    config = preset(name, encoder).model
+    torch.manual_seed(0)
+    checkpoint = from_encoder(config, build_ontology(data, data.split("train"), spans=config.context == "window"))
+    checkpoint.model.eval()
+    return checkpoint
+
+
+def filled(state):
+    return {f"{domain}/{slot}": value for domain, slots in state.items() for slot, value in slots.items() if value}
 
 
 def write_zip(path, content):
