@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 import re
-from contextlib import contextmanager
-from typing import Iterator
+import traceback
+from contextlib import contextmanager, suppress
+from typing import Any, Iterator
 
 from ..errors import TrackerError
 
 HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 _LOG_IN = "log in with `hf auth login` or set HF_TOKEN"
+_SECRET = re.compile(r"hf_\w{8,}|Bearer \S+|(?<=\w)\?[\w-]+=[^\s\"')]+")
+"""Tokens, and the query of a signed address."""
+_MOST_QUOTED = 400
 
 
 @contextmanager
 def hub_errors(name: str, *, writing: bool = False) -> Iterator[None]:
-    """The client's own messages are never passed on, as they may quote a token."""
+    """What the client or the server says may quote a token, so it is passed on only with those taken out."""
     try:
         yield
     except TrackerError:
@@ -34,13 +38,18 @@ def _explain(error: BaseException, name: str, writing: bool) -> str | None:
     kinds = {kind.__name__ for link in chain for kind in type(link).__mro__}
     responses = [link.response for link in chain if getattr(link, "response", None) is not None]  # type: ignore
     status = responses[0].status_code if responses else None
+    said = _reason(responses[0]) if responses else ""
+    answer, cannot = (
+        f"HTTP {status}{f': {said}' if said else ''}",
+        f"cannot {'upload to' if writing else 'load'} {name}",
+    )
 
     if "HFValidationError" in kinds:
         return f"{name!r} is neither a folder nor a valid Hub name, which is OWNER/NAME"
     if "LocalTokenNotFoundError" in kinds:
         return f"{name} needs a Hub token and none was found; {_LOG_IN}"
     if writing and status in (401, 403):
-        return f"the Hub refused to write to {name} (HTTP {status}); {_LOG_IN}, with a token that may write there"
+        return f"the Hub refused to write to {name} ({answer}); if the token may not write there, {_LOG_IN}"
     if "GatedRepoError" in kinds:
         return f"{name} is gated; ask for access on its Hub page, then {_LOG_IN}"
     if "RepositoryNotFoundError" in kinds:
@@ -48,18 +57,41 @@ def _explain(error: BaseException, name: str, writing: bool) -> str | None:
     if "RevisionNotFoundError" in kinds:
         return f"{name} has no such revision; name one of its branches, tags or commits"
     if status in (401, 403):
-        return f"the Hub refused access to {name} (HTTP {status}); {_LOG_IN}, with a token that may read it"
+        return f"the Hub refused access to {name} ({answer}); if the token may not read it, {_LOG_IN}"
     if "EntryNotFoundError" in kinds and "LocalEntryNotFoundError" not in kinds:
         missing = str(responses[0].url).rsplit("/", 1)[-1] if responses else "the file that is needed"
         return f"{name} has no {missing} on the Hub, so it is not a checkpoint or data set that this package reads"
-    if status:
-        return f"the Hub answered HTTP {status} for {name}; try again later"
-    if kinds & {"LocalEntryNotFoundError", "OfflineModeIsEnabled", "ConnectionError", "TransportError", "Timeout"}:
-        cannot = "the Hub is unreachable or offline mode is on; connect, check HF_ENDPOINT and unset HF_HUB_OFFLINE"
+    if any(map(_is_from_xet, chain)):
         return (
-            f"cannot upload to {name}: {cannot}" if writing else f"{name} is not a folder or in the cache, and {cannot}"
+            f"{cannot}: the Hub answers, but the transfer by Xet, its storage service, failed "
+            f"({answer if status else _quoted(str(error))}); try again, or set HF_HUB_DISABLE_XET=1 to do without it"
         )
+    if status:
+        return f"{cannot}: the Hub answered {answer}{'; try again later' * (status == 429 or status >= 500)}"
+    if kinds & {"LocalEntryNotFoundError", "OfflineModeIsEnabled", "ConnectionError", "TransportError", "Timeout"}:
+        offline = "the Hub is unreachable or offline mode is on; connect, check HF_ENDPOINT and unset HF_HUB_OFFLINE"
+        return f"{cannot}: {offline}" if writing else f"{name} is not a folder or in the cache, and {offline}"
     if isinstance(error, (OSError, ValueError)):
-        reason = re.sub(r"hf_\w{8,}|Bearer \S+", "[token]", str(error).strip().split("\n")[0])
-        return f"cannot {'upload to' if writing else 'load'} {name}: {reason}"
+        return f"{cannot}: {_quoted(''.join(str(error).strip().splitlines()[:1]))}"
     return None
+
+
+def _is_from_xet(error: BaseException) -> bool:
+    """Its library raises Python's own classes, so only the place tells."""
+    return any("xet" in frame.f_code.co_name.split("_") for frame, _ in traceback.walk_tb(error.__traceback__))
+
+
+def _reason(response: Any) -> str:
+    """The server's own words, from a header or from either of the two forms of its JSON."""
+    reasons = [response.headers.get("X-Error-Message")]
+    with suppress(AttributeError, KeyError, RuntimeError, TypeError, ValueError):
+        content = response.json()
+        reasons += [content.get("error"), *(error["message"] for error in content.get("errors", ()))]
+    text = "; ".join(dict.fromkeys(str(reason) for reason in reasons if reason))
+    token = response.request.headers.get("Authorization", "").partition(" ")[2]
+    return _quoted(text.replace(token, "[hidden]") if token else text)
+
+
+def _quoted(text: str) -> str:
+    line = " ".join(_SECRET.sub("[hidden]", text).split())
+    return "".join(filter(str.isprintable, line))[:_MOST_QUOTED]

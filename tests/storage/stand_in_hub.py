@@ -1,6 +1,6 @@
 """A Hugging Face Hub on loopback: the routes, headers and error codes that huggingface-hub's client reads.
 
-Large files go by git-LFS. The client's other transport, Xet, is not here.
+Large files go by git-LFS or by Xet, as the client chooses.
 """
 
 import base64
@@ -11,6 +11,8 @@ import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote, urlsplit
+
+from stand_in_xet import Refusal, XetFile, XetRoutes
 
 WRITER, READER = "hf_writerWRITERwriterWRITER", "hf_readerREADERreaderREADER"
 _NAME = r"([^/]+/[^/]+)"
@@ -30,15 +32,13 @@ class Repo:
         return sha
 
 
-class Refusal(Exception):
-    """An HTTP status and an ``X-Error-Code``."""
-
-
 class StandInHub(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
-        self.repos, self.blobs, self.requests = {}, {}, []
+        self.repos, self.blobs, self.xorbs, self.requests = {}, {}, {}, []
+        self.refusals = {}
+        """By a part of the path: the ``Refusal`` that such requests get."""
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def stop(self):
@@ -46,14 +46,14 @@ class StandInHub(ThreadingHTTPServer):
         self.server_close()
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(XetRoutes, BaseHTTPRequestHandler):
     def log_message(self, *_):
         pass
 
     def serve(self):
         path = urlsplit(self.path).path
         self.server.requests.append(f"{self.command} {path}")
-        self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        self.body = self.read_body()
         self.token = self.headers.get("Authorization", "").replace("Bearer ", "")
         self.extra, status = {}, 200
         routes = {
@@ -66,9 +66,13 @@ class _Handler(BaseHTTPRequestHandler):
             rf"/api/models/{_NAME}/commit/([^/]+)": self.commit,
             rf"/{_NAME}\.git/info/lfs/objects/batch": self.batch,
             r"/lfs/(\w+)": self.put_blob,
+            **self.xet_routes(),
             r"/((?:datasets/)?[^/]+/[^/]+)/resolve/([^/]+)/(.+)": self.resolve,
         }
         try:
+            for part, refusal in self.server.refusals.items():
+                if part in path:
+                    raise refusal
             for pattern, route in routes.items():
                 if match := re.fullmatch(pattern, path):
                     answer = route(*(part and unquote(part) for part in match.groups()))
@@ -76,8 +80,8 @@ class _Handler(BaseHTTPRequestHandler):
             else:
                 raise Refusal(404, "NoSuchRoute")
         except Refusal as refusal:
-            # It quotes the token, to show that no server's message reaches a user.
-            (status, self.extra["X-Error-Code"]), answer = refusal.args, {"error": f"refused {self.token}"}
+            # It quotes the token, to show that none reaches a user.
+            status, self.extra["X-Error-Code"], answer, *_ = *refusal.args, {"error": f"refused {self.token}"}
         content = answer if isinstance(answer, bytes) else json.dumps(answer).encode()
         self.send_response(status)
         for header in {"Content-Length": len(content), "Content-Type": "application/json", **self.extra}.items():
@@ -87,6 +91,15 @@ class _Handler(BaseHTTPRequestHandler):
             self.wfile.write(content)
 
     do_GET = do_HEAD = do_POST = do_PUT = serve
+
+    def read_body(self):
+        if self.headers.get("Transfer-Encoding") != "chunked":
+            return self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        body, size = b"", None
+        while size != 0:
+            size = int(self.rfile.readline(), 16)
+            body += self.rfile.read(size + 2)[:size]
+        return body
 
     def find(self, name, revision=None):
         repo, known = self.server.repos.get(name), self.token in (WRITER, READER)
@@ -166,8 +179,15 @@ class _Handler(BaseHTTPRequestHandler):
         if path not in repo.commits[sha]:
             raise Refusal(404, "EntryNotFound")
         self.extra["ETag"] = f'"{_etag(repo.commits[sha][path])}"'
-        return repo.commits[sha][path]
+        content = repo.commits[sha][path]
+        if not isinstance(content, XetFile):
+            return content
+        route = f"{self.server.url}/api/models/{name}/xet-read-token/{sha}"
+        self.extra.update({"X-Xet-Hash": content.hash, "X-Xet-Refresh-Route": route, "X-Linked-Size": len(content)})
+        return b""
 
 
 def _etag(content):
+    if isinstance(content, XetFile):
+        return content.sha256
     return hashlib.sha1(b"blob %d\0%b" % (len(content), content)).hexdigest()

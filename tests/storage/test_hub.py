@@ -7,14 +7,18 @@ import pickle
 import subprocess
 import sys
 import traceback
+from pathlib import Path
 
+import huggingface_hub
 import pytest
 from huggingface_hub import ModelCard, constants
 from stand_in_hub import READER, WRITER, Repo, StandInHub
+from stand_in_xet import Refusal
 
 from convlab_topk_dst import TopKDST, Tracker, TrackerError
 from convlab_topk_dst.data.corpus import load_corpus
 
+MODEL = Path(__file__).parents[1] / "fixtures/format-1/topk"
 DIALOGUE = ["I want to drink cocoa.", "Done.", "I need the bike at 13:30."]
 AGENT = """
 import json, sys
@@ -32,8 +36,17 @@ print(json.dumps([agent.response(text) and agent.dst.state["belief_state"] for t
 
 
 @pytest.fixture
-def hub(monkeypatch, tmp_path):
+def server():
     server = StandInHub()
+    yield server
+    server.stop()
+
+
+@pytest.fixture
+def hub(server, monkeypatch, tmp_path):
+    """The stand-in, for the client in this process."""
+    if huggingface_hub.__version__.startswith("0."):
+        pytest.skip("this client reads its endpoint only as it is imported")
     settings = {
         "ENDPOINT": server.url,
         "HUGGINGFACE_CO_URL_TEMPLATE": server.url + "/{repo_id}/resolve/{revision}/{filename}",
@@ -41,30 +54,40 @@ def hub(monkeypatch, tmp_path):
         "HF_TOKEN_PATH": str(tmp_path / "token"),
         "HF_HUB_OFFLINE": False,
         "HF_HUB_DISABLE_XET": True,
+        "HF_HUB_DISABLE_TELEMETRY": True,
     }
     for name, value in settings.items():
         monkeypatch.setattr(constants, name, value, raising=False)
     for name in ("HF_TOKEN", "HUGGING_FACE_HUB_TOKEN"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
-    yield server
-    server.stop()
+    return server
 
 
 @pytest.fixture
-def tracker(toy_model):
-    return Tracker.from_pretrained(toy_model)
+def xet(hub, monkeypatch, tmp_path):
+    """The same, with the client's default transport."""
+    pytest.importorskip("hf_xet")
+    monkeypatch.setattr(constants, "HF_HUB_DISABLE_XET", False)
+    for name, value in {"CACHE": tmp_path / "xet", "TELEMETRY_ENABLED": 0, "CLIENT_RETRY_MAX_ATTEMPTS": 0}.items():
+        monkeypatch.setenv(f"HF_XET_{name}", str(value))
+    return hub
 
 
-def test_a_published_tracker_gives_the_same_states_in_an_agent_and_then_offline(hub, tracker, toy_model, tmp_path):
-    environment = {**os.environ, "HF_ENDPOINT": hub.url, "HF_HOME": str(tmp_path / "home"), "HF_HUB_DISABLE_XET": "1"}
-    for name in ("HF_HUB_CACHE", "HF_HUB_OFFLINE"):
-        environment.pop(name, None)
+@pytest.fixture
+def tracker():
+    return Tracker.from_pretrained(MODEL)
+
+
+def test_a_published_tracker_gives_the_same_states_in_an_agent_and_then_offline(server, tracker, tmp_path):
+    hub, environment = server, {name: value for name, value in os.environ.items() if not name.startswith("HF_")}
+    environment.update(HF_ENDPOINT=hub.url, HF_HOME=str(tmp_path / "home"), NO_PROXY="127.0.0.1")
+    environment.update(HF_HUB_DISABLE_TELEMETRY="1", HF_XET_TELEMETRY_ENABLED="0")
 
     def python(*arguments, **variables):
         return subprocess.check_output([sys.executable, *arguments], env={**environment, **variables}, text=True)
 
-    python("-m", "convlab_topk_dst", "publish", "--model", toy_model, "--repo", "lab/toy", HF_TOKEN=WRITER)
+    python("-m", "convlab_topk_dst", "publish", "--model", MODEL, "--repo", "lab/toy", HF_TOKEN=WRITER)
     assert len(hub.repos["lab/toy"].commits) == 2
     online = python("-c", AGENT, "lab/toy", *DIALOGUE[::2])
     hub.requests.clear()
@@ -72,8 +95,8 @@ def test_a_published_tracker_gives_the_same_states_in_an_agent_and_then_offline(
     assert json.loads(online) == json.loads(offline) == tracker.track(DIALOGUE) and not hub.requests
 
 
-def test_the_dry_run_shows_the_files_and_the_card_and_sends_nothing(cli, hub, toy_model):
-    printed = cli("publish", "--model", toy_model, "--repo", "lab/toy", "--dry-run").out
+def test_the_dry_run_shows_the_files_and_the_card_and_sends_nothing(cli, hub):
+    printed = cli("publish", "--model", MODEL, "--repo", "lab/toy", "--dry-run").out
     assert "model.safetensors" in printed and 'TopKDST("lab/toy")' in printed and not hub.requests
 
 
@@ -88,9 +111,9 @@ def test_revisions_and_cache_dir(hub, tracker, tmp_path):
     assert ModelCard(hub.repos["lab/toy"].commits[first]["README.md"].decode()).data.eval_results
 
 
-def test_a_private_repository_needs_a_token_which_is_kept_nowhere(hub, toy_model, tmp_path, caplog):
+def test_a_private_repository_needs_a_token_which_is_kept_nowhere(hub, tmp_path, caplog):
     caplog.set_level(logging.DEBUG)
-    TopKDST(toy_model).push_to_hub("lab/toy", private=True, token=WRITER)
+    TopKDST(MODEL).push_to_hub("lab/toy", private=True, token=WRITER)
     with pytest.raises(TrackerError, match="private.*HF_TOKEN"):
         Tracker.from_pretrained("lab/toy")
     dst = TopKDST("lab/toy", token=READER)
@@ -136,11 +159,44 @@ def test_loading_errors_name_the_cause(hub, name, options, cause):
         ("toy", WRITER, "OWNER/NAME"),
     ],
 )
-def test_publishing_errors_name_the_cause(cli, hub, toy_model, monkeypatch, repo, token, cause):
+def test_publishing_errors_name_the_cause(cli, hub, monkeypatch, repo, token, cause):
     if token:
         monkeypatch.setenv("HF_TOKEN", token)
-    assert str(token) not in cli("publish", "--model", toy_model, "--repo", repo, fails=cause).err
+    assert str(token) not in cli("publish", "--model", MODEL, "--repo", repo, fails=cause).err
     assert not hub.repos
+
+
+@pytest.mark.parametrize(
+    ("route", "status", "body"),
+    [
+        ("/repos/create", 400, {"error": f"That name is taken, {WRITER}\x1b"}),
+        ("/preupload/", 402, {"error": "That name is taken"}),
+        ("/commit/", 403, {"error": "That name is taken"}),
+        ("/validate-yaml", 400, {"errors": [{"message": "That name is taken"}]}),
+    ],
+)
+def test_a_refusal_keeps_the_servers_reason(hub, tracker, route, status, body):
+    hub.refusals[route] = Refusal(status, "", body)
+    with pytest.raises(TrackerError, match=f"HTTP {status}: That name is taken") as caught:
+        tracker.push_to_hub("lab/toy", token=WRITER)
+    assert WRITER not in str(caught.value) and str(caught.value).isprintable() and "later" not in str(caught.value)
+    assert route != "/validate-yaml" or not hub.repos
+
+
+def test_weights_go_up_and_come_down_by_xet(xet, tracker):
+    tracker.push_to_hub("lab/toy", token=WRITER)
+    assert Tracker.from_pretrained("lab/toy").track(DIALOGUE) == tracker.track(DIALOGUE)
+    assert xet.xorbs and any("/xet/data/" in own for own in xet.requests)
+    assert not any("lfs" in own for own in xet.requests)
+
+
+@pytest.mark.parametrize("route", ["/xet-write-token/", "/xorbs/", "/shards", "/reconstructions/", "/xet/data/"])
+def test_a_failure_of_xet_is_not_called_offline(xet, tracker, route):
+    xet.refusals[route] = Refusal(400, "")
+    with pytest.raises(TrackerError, match="Xet.*400.*HF_HUB_DISABLE_XET=1") as caught:
+        tracker.push_to_hub("lab/toy", token=WRITER)
+        Tracker.from_pretrained("lab/toy")
+    assert WRITER not in str(caught.value) and "offline" not in str(caught.value)
 
 
 def test_data_is_loaded_by_its_hub_name(hub, toy_data):
