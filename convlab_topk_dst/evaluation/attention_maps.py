@@ -8,6 +8,7 @@ from typing import Iterator, Sequence
 import numpy as np
 from tokenizers import Tokenizer
 
+from ..modeling.schema import Scope
 from ..ontology.slots import EMPTY
 from ..runtime.inputs import Turn
 from ..tracking.tracker import Prediction
@@ -40,12 +41,15 @@ class AttentionMaps:
         right[:, columns] = evaluation.comparison.right
         by_dialogue = np.split(right, np.cumsum([len(turns) for turns in evaluation.by_dialogue]))
         for number, dialogue in enumerate(evaluation.dialogues[:_MOST_DIALOGUES]):
-            turns = [self._tracker.checkpoint.featurizer.turn(exchange) for exchange in dialogue.exchanges]
-            self._add(number, turns, evaluation.by_dialogue[number], by_dialogue[number])
+            turns = list(map(self._tracker.engine.featurizer.turn, dialogue.exchanges))
+            own = [domain for domain in model.schema.domains if domain in dialogue.domains and evaluation.own_domains]
+            self._add(number, turns, evaluation.by_dialogue[number], by_dialogue[number], model.narrow(own))
 
-    def _add(self, number: int, turns: list[Turn], predictions: Sequence[Prediction], right: np.ndarray) -> None:
+    def _add(
+        self, number: int, turns: list[Turn], predictions: Sequence[Prediction], right: np.ndarray, scope: Scope | None
+    ) -> None:
         keys = [[EMPTY] * len(self.changes), *(prediction.keys for prediction in predictions)]
-        for at, (words, reading, mixing) in enumerate(self._passes(turns, keys)):
+        for at, (words, reading, mixing) in enumerate(self._passes(turns, keys, scope)):
             for slot, (old, new) in enumerate(zip(keys[at], keys[at + 1])):
                 changed = new not in (old, EMPTY)
                 if changed:
@@ -67,7 +71,7 @@ class AttentionMaps:
                         self.read_most[number, at, slot] = [word for word, _ in total.most_common(5)]
 
     def _passes(
-        self, turns: list[Turn], keys: list[list[str]]
+        self, turns: list[Turn], keys: list[list[str]], scope: Scope | None
     ) -> Iterator[tuple[list[str], dict[str, np.ndarray], list[np.ndarray]]]:
         """For each turn: each token's word, the reader's weights by name and token, and each layer's by slot."""
         checkpoint = self._tracker.checkpoint
@@ -76,12 +80,22 @@ class AttentionMaps:
         else:
             inputs = [[checkpoint.featurizer.with_history(turns[: at + 1], keys[at])] for at in range(len(turns))]
         for chunk in inputs:
-            output = self._tracker.engine.run(self._tracker.checkpoint.featurizer.batch([chunk]))
+            output = self._tracker.engine.run(self._tracker.checkpoint.featurizer.batch([chunk]), scope=scope)
             words = self._words([token for turn in chunk for token in turn.tokens])
             reading = {kind: weights[0].float().mean(0).cpu().numpy() for kind, weights in output.reading.items()}
             mixing = [weights[0].float().mean(1).cpu().numpy() for weights in output.mixing]
+            if scope:
+                reading = {kind: self._widened(own, 1, kind, scope) for kind, own in reading.items()}
+                mixing = [self._widened(self._widened(own, 1, "slots", scope), 2, "slots", scope) for own in mixing]
             for at in range(len(chunk)):
                 yield words, {kind: own[at] for kind, own in reading.items()}, [own[at] for own in mixing]
+
+    def _widened(self, weights: np.ndarray, axis: int, kind: str, scope: Scope) -> np.ndarray:
+        """With zeros along an axis for the names that are not in the scope."""
+        narrow = np.moveaxis(weights, axis, 0)
+        wide = np.zeros((len(self._askers[kind][0]), *narrow.shape[1:]), narrow.dtype)
+        wide[getattr(scope, kind).numpy()] = narrow
+        return np.moveaxis(wide, 0, axis)
 
     def _words(self, tokens: list[int]) -> list[str]:
         """The whole word that each token is a piece of."""

@@ -21,6 +21,9 @@ def render_report(evaluation: Evaluation, title: str) -> str:
     comparison, maps = evaluation.comparison, AttentionMaps(evaluation)
     errors, joint = comparison.errors(), np.asarray(comparison.right.all(1))
     numbers = np.concatenate([np.arange(1, len(turns) + 1) for turns in evaluation.by_dialogue]).clip(max=_LAST_TURN)
+    # A slot that has no value on either side would score 100 for doing nothing.
+    used = {"/".join(slot) for slot, own in zip(comparison.slots, (comparison.wanted | comparison.given).any(0)) if own}
+    attended = maps.mixing.any((0, 1))
     failing = _failing(evaluation, errors, maps)
     source = Path(__file__).with_name("report.html.jinja").read_text("utf-8")
     return Template(source, autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=StrictUndefined).render(
@@ -34,6 +37,9 @@ def render_report(evaluation: Evaluation, title: str) -> str:
             for number in np.unique(numbers).tolist()
         ],
         errors={kind: found.sum(0).tolist() for kind, found in errors.items()},
+        used=used,
+        used_domains={domain for domain, name in comparison.slots if f"{domain}/{name}" in used},
+        columns=attended.nonzero()[0].tolist(),
         failing=failing[:_MOST_FAILING],
         failing_count=len(failing),
         slots=list(evaluation.tracker.ontology.index),
@@ -43,6 +49,7 @@ def render_report(evaluation: Evaluation, title: str) -> str:
             kind: {
                 name: [(word, weight / sum(own.values())) for word, weight in own.most_common(10)]
                 for name, own in sorted(names.items())
+                if own
             }
             for kind, names in maps.words.items()
         },

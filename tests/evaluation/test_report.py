@@ -2,10 +2,16 @@
 
 import os
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 import toy
+
+from convlab_topk_dst import Tracker
+from convlab_topk_dst.data.corpus import load_corpus
+from convlab_topk_dst.evaluation.attention_maps import AttentionMaps
+from convlab_topk_dst.evaluation.scoring import Evaluation
 
 MARKUP = "</script><img src=x onerror=\"document.title='run'\"> <b>zebra</b> {{ 7 * 7 }}"
 
@@ -50,7 +56,35 @@ def test_the_page_is_offline_searchable_and_keeps_text_as_text(cli, toy_model, d
     assert MARKUP in shown and "bike/basket\t<i>wicker</i>\t–\tmissed" in shown
 
 
+def test_the_maps_have_scales_and_the_slots_sort_by_errors(cli, toy_model, data, page, tmp_path):
+    cli("evaluate", "--model", toy_model, "--data", data, "--report", tmp_path / "report.html")
+    page.goto((tmp_path / "report.html").as_uri())
+    assert all("100%" in page.inner_text(f"#{section} .scale") for section in ("mixing", "words"))
+    for descending in (True, False):
+        page.click("#slots button:text-is('errors')")
+        counts = list(map(int, page.locator("#slots tbody td:nth-child(2)").all_inner_texts()))
+        assert counts == sorted(counts, reverse=descending) and counts[0] != counts[-1]
+
+
+def test_a_domain_without_examples_has_no_rows(cli, toy_model, tmp_path):
+    files = toy.files()
+    for dialogue in files["dialogues.json"]:
+        dialogue["turns"] = dialogue["turns"][:1]
+    files["dialogues.json"] = [own for own in files["dialogues.json"] if "bike" not in own["turns"][0]["utterance"]]
+    data = toy.write_zip(tmp_path / "data.zip", files)
+    cli("evaluate", "--model", toy_model, "--data", data, "--report", tmp_path / "report.html")
+    report = (tmp_path / "report.html").read_text("utf-8")
+    assert "<tr><th>cafe</th>" in report and "<tr><th>cafe/drink" in report and "<tr><th>bike" not in report
+
+
+def test_a_tracker_that_runs_a_few_domains_at_a_time_has_maps_of_those(toy_model, toy_data, monkeypatch):
+    monkeypatch.setattr("convlab_topk_dst.modeling.streaming.FEW_SLOTS", 0)
+    dialogues = [replace(own, domains=("bike",)) for own in load_corpus(toy_data).split("test")]
+    maps = AttentionMaps(Evaluation(Tracker.from_pretrained(toy_model, precision="fp32"), dialogues, own_domains=True))
+    assert maps.mixing[:, 3:, 3:].any() and not maps.mixing[:, :, :3].any()
+
+
 def test_a_paper_preset_has_a_report_too(cli, data, tmp_path):
-    model = Path(__file__).parent / "fixtures/format-1/ddsa-topk-paper"
+    model = Path(__file__).parents[1] / "fixtures/format-1/ddsa-topk-paper"
     cli("evaluate", "--model", model, "--data", data, "--report", tmp_path / "report.html")
     assert "Domain attention" in (tmp_path / "report.html").read_text("utf-8")
