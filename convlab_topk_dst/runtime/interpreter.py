@@ -47,7 +47,7 @@ class Interpreter:
         ]
         mentioned = [[mention.key for turn in turns for mention in turn.mentions] for turns in seen]
         fixed, spans = len(self._events), relative.shape[-1] - logits.stops.shape[-1]
-        places = likely.nonzero()
+        places = np.unravel_index(np.flatnonzero(likely), likely.shape)  # Many times as fast as `nonzero`.
         for row, at, slot, column, score in zip(*(axis.tolist() for axis in places), relative[places].tolist()):
             if at >= len(readings[row]):
                 continue
