@@ -45,10 +45,10 @@ def run(options: Namespace) -> None:
 def _agent(options: Namespace) -> tuple[Any, str]:
     """The agent, or why there is none."""
     try:
+        from ..pipeline.chat_agent import chat_agent
         from ..pipeline.components import TrackerDST
-        from ..pipeline.simulation import rule_agent
 
-        return rule_agent(TrackerDST(options.model, **model_options(options))), ""
+        return chat_agent(TrackerDST(options.model, **model_options(options))), ""
     except TrackerError as error:
         return None, str(error)
 

@@ -37,7 +37,7 @@ class Outcome(NamedTuple):
     turns: int
 
 
-class _Templates(TemplateNLG):
+class Templates(TemplateNLG):
     """Where the policy has understood nothing, these say what it can do."""
 
     def __init__(self) -> None:
@@ -64,14 +64,21 @@ class _Evaluator(MultiWozEvaluator):
             self.sys_da_array.remove(f"{domain}_inform_ref_{value}")
 
 
-def rule_agent(dst: Any, *, on_text: bool = True, answers_in_acts: bool = False) -> Any:
+def rule_agent(
+    dst: Any,
+    *,
+    on_text: bool = True,
+    answers_in_acts: bool = False,
+    policy: type[UnifiedRulePolicy] = UnifiedRulePolicy,
+    templates: type[Templates] = Templates,
+) -> Any:
     """A system agent of ``dst``, the rule policy and the templates."""
     needed = {"attraction", "hotel", "restaurant", "taxi", "train"} - dst.state["belief_state"].keys()
     if needed:
         raise TrackerError(f"ConvLab's rule policy is MultiWOZ's, and the tracker lacks {', '.join(sorted(needed))}")
     with quietly():
-        nlg = _Templates() if on_text else None
-        return PipelineAgent(None, dst, UnifiedRulePolicy(), nlg, "sys", return_semantic_acts=answers_in_acts)
+        nlg = templates() if on_text else None
+        return PipelineAgent(None, dst, policy(), nlg, "sys", return_semantic_acts=answers_in_acts)
 
 
 class Simulation:

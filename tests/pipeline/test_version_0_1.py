@@ -59,3 +59,13 @@ def test_the_bundled_tracker_takes_over_from_its_predecessor(cached, key):
     assert dst.update()["belief_state"] == old["belief_state"]
     train = dst.update_turn("On which day will you take the train?", "On Monday.")["belief_state"]["train"]
     assert train == {**old["belief_state"]["train"], "day": "monday"}
+
+
+def test_a_tracker_of_the_newest_format_takes_over(cached, toy_model):
+    dst, old = TopKDST(toy_model, precision="fp32"), cached["state"]
+    assert dst.tracker.ontology.normaliser > 1
+    dst.from_cache(old)
+    state = dst.update()
+    assert all(state[key] == old[key] for key in ("belief_state", "request_state", "user_action"))
+    bike = dst.update_turn("Done.", "I need the bike at 13:30.")["belief_state"]["bike"]
+    assert (bike["time"], bike["basket"]) == ("13:30", "Wicker")
