@@ -29,7 +29,12 @@ class Examples:
 
     @staticmethod
     def write(folder: Path, checkpoint: Checkpoint, dialogues: Sequence[Dialogue]) -> None:
-        rows = [row for dialogue in dialogues for row in _rows(checkpoint, dialogue)]
+        unseen = _unseen_domains(checkpoint, dialogues)
+        rows = [
+            {**row, "unlabelled": json.dumps(sorted(unseen | _left_out(checkpoint, dialogue)))}
+            for dialogue in dialogues
+            for row in _rows(checkpoint, dialogue)
+        ]
         with staged(folder) as draft:
             Dataset.from_list(rows).save_to_disk(str(draft))
 
@@ -40,6 +45,10 @@ class Examples:
         split, exchanges, states, acts, first = json.loads(self._rows[int(place)]["example"])
         acts = [None if own is None else frozenset(map(tuple, own)) for own in acts]
         return Dialogue("", split, [Exchange(*own) for own in exchanges], states, acts), first
+
+    def unlabelled(self, place: int) -> set[str]:
+        """The domains of which an example teaches nothing, not even to stay empty."""
+        return set(json.loads(self._rows[int(place)]["unlabelled"]))
 
     def count_batches(self, size: int, tokens: int) -> int:
         return min(math.ceil(self._lengths.sum() / tokens if tokens else len(self) / size), len(self))
@@ -55,6 +64,21 @@ class Examples:
         cuts = sizes.searchsorted(ends * sizes[-1] / count, "right")
         batches = np.split(order, np.maximum.accumulate(cuts - ends).clip(0, len(self) - count) + ends)
         return [batches[place] for place in random.permutation(count)]
+
+
+def _unseen_domains(checkpoint: Checkpoint, dialogues: Sequence[Dialogue]) -> set[str]:
+    """Those that are tracked though no dialogue fills them. They would learn to stay empty, whatever is said."""
+    states = (state or {} for dialogue in dialogues for state in dialogue.states)
+    filled = {domain for state in states for domain, slots in state.items() if any(slots.values())}
+    return {slot.domain for slot in checkpoint.ontology.slots if slot.values} - filled
+
+
+def _left_out(checkpoint: Checkpoint, dialogue: Dialogue) -> set[str]:
+    """The domains of a large ontology that the states lack. In SGD, one may be the very like of the dialogue's own."""
+    domains = checkpoint.model.schema.domains
+    if checkpoint.model.narrow(dialogue.domains) is None:
+        return set()
+    return set(domains).difference(*(state or {} for state in dialogue.states))
 
 
 def _rows(checkpoint: Checkpoint, dialogue: Dialogue) -> Iterator[dict[str, Any]]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple, Sequence
+from typing import Container, NamedTuple, Sequence
 
 from ..data.dialogues import Dialogue
 from ..evaluation.scoring import is_labelled
@@ -21,7 +21,7 @@ class Example(NamedTuple):
     before: list[str]
     """Each slot's key before the first turn."""
     labels: list[list[tuple[str, ...]]]
-    """After each turn, the keys that are right for each slot. A label ``a|b`` has two."""
+    """After each turn, the keys that are right for each slot. A label ``a|b`` has two, and no label none."""
     acts: list[list[int]]
     """1, 0 or ``UNLABELLED`` for each act at each turn."""
     spans: list[list[Mention]]
@@ -50,10 +50,16 @@ def label(checkpoint: Checkpoint, dialogue: Dialogue, first: int = 0) -> Example
     return Example(turns, before, labels[first:], acts, list(map(search, turns)))
 
 
+def without(example: Example, domains: Container[str], ontology: Ontology) -> Example:
+    """With no labels for these domains, so that the loss passes over their slots."""
+    dropped = [slot.domain in domains for slot in ontology.slots]
+    return example._replace(labels=[[() if out else keys for out, keys in zip(dropped, row)] for row in example.labels])
+
+
 def domains_of(examples: Sequence[Example], ontology: Ontology) -> set[str]:
     """Those in which some slot has a value."""
     rows = (row for example in examples for row in example.labels)
-    return {slot.domain for row in rows for slot, keys in zip(ontology.slots, row) if keys != _NO_VALUE}
+    return {slot.domain for row in rows for slot, keys in zip(ontology.slots, row) if any(keys)}
 
 
 def _keys(ontology: Ontology, slot: Slot, value: str) -> tuple[str, ...]:

@@ -24,14 +24,14 @@ from ..storage.checkpoint import Checkpoint
 from ..support.files import staged, write_json
 from .augmentation import Augmenter
 from .examples import Examples
-from .labels import domains_of
+from .labels import domains_of, without
 from .loss import summed_loss
 from .presets import TrainingConfig
 from .start import in_encoder
 from .together import Together
 
 _OTHER_DOMAINS = 2
-"""With a large ontology a step runs its dialogues' own domains, and this many that should stay empty."""
+"""With a large ontology a step runs its dialogues' own domains, and this many more of those that they label."""
 
 
 @dataclass
@@ -119,11 +119,14 @@ class Trainer:
         torch.manual_seed(random.getrandbits(63))
         # A process for which a small batch leaves nothing repeats an example, to keep in step with the others.
         own = places[accelerator.process_index % len(places) :: accelerator.num_processes]
+        model, ontology = self._checkpoint.model, self._checkpoint.ontology
+        unlabelled = list(map(self._examples.unlabelled, own))
         examples = [self._augment(*self._examples[place], random) for place in own]
+        examples = [without(example, domains, ontology) for example, domains in zip(examples, unlabelled)]
         multiple = 16 if self.precision == "bf16" else 1
         batch = self._checkpoint.featurizer.batch([example.turns for example in examples], multiple=multiple)
-        model, ontology = self._checkpoint.model, self._checkpoint.ontology
-        others = random.choices(ontology.domains, k=_OTHER_DOMAINS)
+        labelled = [domain for domain in ontology.domains if any(domain not in own for own in unlabelled)]
+        others = random.choices(labelled or ontology.domains, k=_OTHER_DOMAINS)
         scope = model.narrow([*domains_of(examples, ontology), *others])
         slots = scope.slots.tolist() if scope else range(len(ontology.slots))
 

@@ -17,6 +17,9 @@ class TrainingConfig:
     epochs: float = 0.0
     """0 is as many as make about ``auto_steps`` steps, from 3 to 12."""
     auto_steps: int = 4000
+    train_dialogues: int = 0
+    """If not 0, a run reads only a sample of this many of the split."""
+    validation_dialogues: int = 0
     batch_size: int = 4
     """For each process: dialogues, or turns with ``context=full``."""
     batch_tokens: int = 0
@@ -79,7 +82,7 @@ class TrainingConfig:
         require_range(self, 0, 1, "word_dropout", "punctuation_dropout", "mention_dropout", "value_swaps")
         require_range(self, 0, 1, "renaming", "speech")
         require_range(self, 0, 0.9999, "beta2")
-        require_range(self, 0, 10**9, "batch_tokens")
+        require_range(self, 0, 10**9, "batch_tokens", "train_dialogues", "validation_dialogues")
         require_range(self, 0, 0.9, "missing_values", "missing_dontcare")
         require_range(self, 0, 100, "emphasis", "act_weight", "references", "everyday")
         require_range(self, 0, 2**32 - 1, "seed")

@@ -6,12 +6,14 @@ import shutil
 import sys
 from dataclasses import replace
 from pathlib import Path
+from random import Random
 from statistics import mean
 from typing import Any, NamedTuple, Sequence
 
 import torch
 
 from ..data.corpus import Corpus
+from ..data.dialogues import Dialogue
 from ..data.language import require_encodable, require_english
 from ..data.ontology_builder import build_ontology
 from ..errors import TrackerError
@@ -22,6 +24,7 @@ from ..runtime.hardware import describe
 from ..storage.checkpoint import Checkpoint
 from ..storage.downloads import locate_checkpoint
 from ..storage.weights import digest
+from ..support.versions import require_training_libraries
 from ..tracking.tracker import Tracker
 from .examples import Examples
 from .loop import Trainer, start_accelerator
@@ -58,14 +61,16 @@ def train_together(
     jobs: Sequence[Job], corpus: Corpus, *, teacher: str | None = None, overwrite: bool = False
 ) -> list[dict[str, Any]]:
     """As :func:`train`, for small presets that share the first one's encoder and training settings."""
-    if torch.__version__ < "2.4":
-        raise TrackerError(f"training needs torch 2.4 or later, and this is {torch.__version__}; tracking does not")
+    require_training_libraries()
     outputs = [job.output.expanduser().resolve() for job in jobs]
     for output in outputs:
         check_output(output, overwrite)
-    dialogues, held_out = corpus.split("train"), corpus.split("validation")
+    config, validation_size = jobs[0].preset.training, len(corpus.split("validation"))
+    dialogues = _sample(corpus.split("train"), config.train_dialogues)
+    held_out = _sample(corpus.split("validation"), config.validation_dialogues)
+    corpus = replace(corpus, dialogues=[*dialogues, *held_out])
     require_english([*dialogues, *held_out], corpus.name)
-    config, accelerator = jobs[0].preset.training, start_accelerator()
+    accelerator = start_accelerator()
     recipe, ontology = find_recipe(config.recipe, corpus.empty_state), _ontology(jobs[0].preset, corpus)
     judge = Tracker.from_pretrained(teacher, device=accelerator.device) if teacher else None
     if judge:
@@ -108,6 +113,7 @@ def train_together(
         checkpoint = evaluation.tracker.checkpoint
         checkpoint.training = {
             **run,
+            "recipe": recipe.NAME if recipe else False,
             "weights": digest(checkpoint.packed()),
             "hardware": describe(accelerator.device),
             "precision": trainer.precision,
@@ -115,10 +121,16 @@ def train_together(
             "minutes": round(trainer.progress.seconds / 60, 1),
             "validation_by_epoch": trainer.progress.validation,
         }
-        evaluation.record(corpus, "validation")
+        sampled = f"{corpus.name}, a sample of {len(held_out)} dialogues" if len(held_out) < validation_size else None
+        evaluation.record(corpus, "validation", sampled)
         evaluation.tracker.save_pretrained(output)
     shutil.rmtree(work, ignore_errors=True)
     return [evaluation.summary() for evaluation in evaluations]
+
+
+def _sample(dialogues: list[Dialogue], most: int) -> list[Dialogue]:
+    """The same for every seed, so that runs can be compared."""
+    return Random(0).sample(dialogues, most) if 0 < most < len(dialogues) else dialogues
 
 
 def _ontology(preset: Preset, corpus: Corpus) -> Ontology:
