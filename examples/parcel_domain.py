@@ -68,10 +68,8 @@ class Writer:
         if slot == "speed":
             self.state[slot] = self.random.choice([speed for speed in SPEEDS if speed != self.state[slot]])
             return self.random.choice(SPEEDS[self.state[slot]])
-        faker, shape = (
-            self.faker,
-            self.random.choice(["??#########GB", "??-#####", "1Z#??####", "###-###-###", "?#?###"]),
-        )
+        faker = self.faker
+        shape = self.random.choice(["??#########GB", "??-#####", "1Z#??####", "###-###-###", "?#?###"])
         value = {
             "recipient": f"{faker.first_name()} {faker.last_name()}",
             "address": f"{self.random.randint(1, 240)} {faker.last_name()} {faker['en_GB'].street_suffix().title()}",
@@ -155,7 +153,8 @@ def main():
     (data / "ontology.json").write_text(json.dumps(ontology, indent=1))
 
     train = ["train", "--init-from", "topk", "--data", data, "--output", model, "--epochs", options.epochs]
-    subprocess.run([sys.executable, "-m", "convlab_topk_dst", *map(str, train)], check=True)
+    if failed := subprocess.call([sys.executable, "-m", "convlab_topk_dst", *map(str, train)]):
+        sys.exit(failed)
     report(Tracker.from_pretrained(model), [dialogue for dialogue in dialogues if dialogue["data_split"] == "test"])
 
 

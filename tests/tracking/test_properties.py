@@ -89,7 +89,8 @@ def test_the_state_is_always_valid_for_its_ontology(bundled, dialogue):
         assert [f"{domain}/{slot}" for domain in state for slot in state[domain]] == list(ontology.index)
         for slot in ontology.slots:
             value = state[slot.domain][slot.name]
-            assert value == "" or (slot.accepts(ontology.key(value)) and "|" not in value)
+            listed = slot.accepts(ontology.key(value, slot)) and "|" not in value
+            assert value == "" or listed or (slot.open and value in " ".join(" ".join(dialogue).lower().split()))
 
 
 def test_a_slot_from_turn_1_survives_500_turns(bundled):

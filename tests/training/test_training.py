@@ -43,35 +43,32 @@ def test_every_preset_trains_saves_loads_and_scores(cli, preset, toy_encoder, tm
 def test_a_killed_run_resumes_to_the_same_weights(toy_data, toy_encoder, tmp_path):
     def command(name):
         settings = toy.flags(toy_encoder, save_steps=5, word_dropout=0.1, dropout=0.1, storage="float32")
-        return [*PROGRAM, "train", "--data", toy_data, "--output", tmp_path / name, "--epochs", "8", *settings]
+        return [*PROGRAM, "train", "--data", toy_data, "--output", tmp_path / name, "--epochs", "4", *settings]
 
-    whole = subprocess.Popen(command("whole"), env=ONE_THREAD)
-    killed = subprocess.Popen(command("killed"), env=ONE_THREAD)
-    while killed.poll() is None and not (tmp_path / "killed.partial/state.pt").exists():
-        time.sleep(0.01)
-    killed.kill()
+    subprocess.run(command("whole"), env=ONE_THREAD, check=True)
+    with subprocess.Popen(command("killed"), env=ONE_THREAD) as killed:
+        while killed.poll() is None and not (tmp_path / "killed.partial/state").exists():
+            time.sleep(0.01)
+        killed.kill()
     assert killed.wait() == -signal.SIGKILL and not (tmp_path / "killed").exists()
     resumed = subprocess.run(command("killed"), env=ONE_THREAD, capture_output=True, text=True, check=True)
-    assert "resuming from step" in resumed.stderr and whole.wait() == 0
+    assert "resuming from step" in resumed.stderr
     assert (tmp_path / "killed/model.safetensors").read_bytes() == (tmp_path / "whole/model.safetensors").read_bytes()
 
 
-def test_torchrun_spreads_a_run_over_two_processes(toy_data, toy_encoder, tmp_path):
+def test_torchrun_spreads_a_run_over_two_processes(toy_model, toy_data, toy_encoder, tmp_path):
     launcher = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--rdzv-backend=c10d"]
     loopback = ["--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
-    arguments = [
-        "--data",
-        toy_data,
-        "--output",
-        tmp_path / "model",
-        "--epochs",
-        "40",
-        *toy.flags(toy_encoder, batch_size=4, patience=40),
-    ]
+    arguments = ["--data", toy_data, "--output", tmp_path / "model", "--init-from", toy_model, "--epochs", "2"]
     environment = {**ONE_THREAD, "GLOO_SOCKET_IFNAME": "lo"}
-    subprocess.run([*launcher, *loopback, *PROGRAM[1:], "train", *arguments], env=environment, check=True, timeout=600)
+    command = [*launcher, *loopback, *PROGRAM[1:], "train", *arguments, *toy.flags(toy_encoder, learning_rate=1e-3)]
+    finished = subprocess.run(command, env=environment, capture_output=True, text=True)
+    assert finished.returncode == 0, finished.stderr
     training = record(tmp_path / "model")["training"]
     assert training["processes"] == 2
+    assert "16/16" in finished.stderr and len(training["validation_by_epoch"]) == 2
+    weights = [Tracker.from_pretrained(own).checkpoint.model.state_dict() for own in (toy_model, tmp_path / "model")]
+    assert not torch.allclose(*(own["pointer.project.weight"] for own in weights), atol=1e-3)
     assert max(training["validation_by_epoch"]) > 0.9
 
 
@@ -112,7 +109,7 @@ def test_new_heads_are_trained_on_a_fixed_encoder(cli, toy_model, toy_data, toy_
     flags = toy.flags(toy_encoder, inherit="encoder", encoder_learning_rate=0, learning_rate=1e-5)
     cli("train", "--data", toy_data, "--output", tmp_path / "model", "--epochs", 1, "--init-from", toy_model, *flags)
     old, new = (Tracker.from_pretrained(own).checkpoint.model.state_dict() for own in (toy_model, tmp_path / "model"))
-    kept = {name for name in old if name.startswith("encoder.")} | {"tags"}
+    kept = {name for name in old if name.startswith("encoder.")} | {"tag_projection.weight"}
     assert all(torch.allclose(old[name], new[name], atol=1e-6) for name in kept)
     # This one starts at zero, and hardly moves at so low a learning rate.
     assert new["pointer.form.weight"].abs().max() < old["pointer.form.weight"].abs().max() / 10
@@ -130,6 +127,8 @@ def test_a_bundled_checkpoint_is_fine_tuned_onto_new_slots(cli, toy_data, tmp_pa
     [
         (["--preset", "nonesuch"], "there is no preset 'nonesuch'"),
         (["--set", "colour=red"], "there is no setting 'colour'"),
+        (["--set", "rules=silence,guessing"], "there is no decoding rule 'guessing'"),
+        (["--set", "recipe=nonesuch"], "nonesuch"),
         (["--set", "k=few"], "a whole number"),
         (["--set", "heads=7"], "must divide"),
         (["--epochs", "-1"], "epochs is -1"),

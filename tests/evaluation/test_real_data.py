@@ -19,11 +19,11 @@ def multiwoz24(real_data):
 @pytest.mark.parametrize("name", ["topk", "ddsa"])
 def test_the_cards_figures_are_the_bundled_weights_own(multiwoz24, name, tmp_path):
     tracker = Tracker.from_pretrained(name)
-    evaluation = Evaluation(tracker, multiwoz24.split("test"))
+    evaluation = Evaluation(tracker, multiwoz24.split("validation"))
     found = evaluation.summary()
-    [card] = [own for own in tracker.checkpoint.results if (own["dataset"], own["split"]) == (multiwoz24.name, "test")]
+    card = {(own["dataset"], own["split"]): own for own in tracker.checkpoint.results}[multiwoz24.name, "validation"]
     assert found["joint_goal_accuracy"] == pytest.approx(card["scores"]["joint_goal_accuracy"], abs=0.005)
-    assert found["joint_goal_accuracy_exact"] >= 0.745 and found["request_f1"] >= 0.85
+    assert found["joint_goal_accuracy_exact"] >= 0.755 and found["request_f1"] >= 0.85
     (tmp_path / "predictions.json").write_text(json.dumps(evaluation.rows()))
     assert convlab_scores(tmp_path / "predictions.json")["accuracy"] == found["joint_goal_accuracy"]
 

@@ -1,4 +1,5 @@
 import json
+import os
 
 import numpy as np
 import pytest
@@ -34,6 +35,37 @@ def test_blank_labels_give_the_same_predictions(cli, toy_model, toy_data, tmp_pa
         cli("evaluate", "--model", toy_model, "--data", data, "--predictions", tmp_path / "predictions.json")
         found.append([row["predictions"] for row in json.loads((tmp_path / "predictions.json").read_text())])
     assert found[0] == found[1] and found[0][-1]["state"] != toy.STATE
+
+
+def test_gold_states_without_their_empty_slots_give_the_same_scores(cli, toy_model, tmp_path):
+    files, scores = toy.files(), []
+    turns = [turn for dialogue in files["dialogues.json"] for turn in dialogue["turns"][::2]]
+    for turn in turns:
+        turn["state"]["bike"] = toy.STATE["bike"]
+    for leave_out in (
+        lambda state: state,
+        lambda state: {domain: {slot: own for slot, own in state[domain].items() if own} for domain in state},
+        lambda state: {domain: slots for domain, slots in state.items() if slots},
+    ):
+        for turn in turns:
+            turn["state"] = leave_out(turn["state"])
+        data = toy.write_zip(tmp_path / "data.zip", files)
+        scores.append(json.loads(cli("evaluate", "--model", toy_model, "--data", data, "--json").out))
+    assert scores[0] == scores[1] == scores[2] and scores[0]["by_domain"]["bike"]["joint_goal_accuracy"] < 1
+
+
+def test_a_domain_is_scored_over_the_turns_that_label_it():
+    gold = [{"cafe": {"drink": "tea"}}, {"bike": {"place": "park"}}]
+    summary = Comparison(gold, [{"cafe": {"drink": "cocoa"}}, {"cafe": {"drink": "tea"}, **gold[1]}]).summary()
+    assert summary["slot_accuracy"] == summary["joint_goal_accuracy"] == 0.5
+    assert [own["joint_goal_accuracy"] for own in summary["by_domain"].values()] == [0, 1]
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
+def test_predictions_that_cannot_be_written_leave_no_report(cli, toy_model, toy_data, tmp_path):
+    outputs = ["--report", tmp_path / "report.html", "--predictions", "/dev/full"]
+    cli("evaluate", "--model", toy_model, "--data", toy_data, *outputs, fails="No space left")
+    assert not list(tmp_path.iterdir())
 
 
 def test_the_three_rules_of_a_match():

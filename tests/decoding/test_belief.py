@@ -1,0 +1,116 @@
+"""How events become states, with the ontology and the network's readings written by hand."""
+
+import pytest
+import toy
+
+from convlab_topk_dst.decoding.decoder import Decoder
+from convlab_topk_dst.decoding.settings import RULES, Decoding
+from convlab_topk_dst.errors import TrackerError
+from convlab_topk_dst.modeling.network import KEEP
+from convlab_topk_dst.ontology.slots import Ontology, Slot
+from convlab_topk_dst.runtime.reading import Reading
+
+NAME, PLACE, DRINK, GOAL = range(4)
+ONTOLOGY = Ontology(
+    slots=[
+        Slot("cafe", "name", values={"kettle": "kettle"}, open=True),
+        Slot("cafe", "place", values={"park": "park", "market": "market", "dontcare": "dontcare"}),
+        Slot("cafe", "drink", values={"tea": "tea", "cocoa": "cocoa"}),
+        Slot("bike", "goal", open=True),
+    ],
+    venues={"cafe/name": {"kettle": {"cafe/place": "park", "cafe/drink": "tea"}}},
+)
+
+
+def turn(events, said=(), heard=(), silent=False):
+    """The odds of events by slot, and the keys that the user and the system mention."""
+    return Reading(events, [], frozenset(said), frozenset([*said, *heard]), silent)
+
+
+def follow(*turns, decoding=None):
+    return toy.filled(ONTOLOGY.state(Decoder(ONTOLOGY, decoding or Decoding()).follow(turns)[-1].keys))
+
+
+OFFERED = turn({NAME: {"kettle": 1.0}})
+PARK, MARKET = (turn({PLACE: {place: 1.0}}, [place]) for place in ("park", "market"))
+CASES = {
+    # The turns, the decoding's numbers, and the state with the rule and without it.
+    "silence": ([PARK._replace(silent=True)], {}, {}, {"cafe/place": "park"}),
+    "keep": ([turn({PLACE: {KEEP: 0.4, "park": 0.6}})], {"keep_weight": 2}, {}, {"cafe/place": "park"}),
+    "change": (
+        [turn({GOAL: {"home": 1.0}}), turn({GOAL: {KEEP: 0.6, "work": 0.4}}, ["work"])],
+        {},
+        {"bike/goal": "work"},
+        {"bike/goal": "home"},
+    ),
+    "floor": ([turn({PLACE: {KEEP: 1, "park": 0.02}}, heard=["park"])] * 50, {}, {}, {"cafe/place": "park"}),
+    "ruled_out": (
+        [OFFERED, MARKET, OFFERED],
+        {},
+        {"cafe/place": "market"},
+        {"cafe/name": "kettle", "cafe/place": "market"},
+    ),
+    "faint": ([turn({PLACE: {KEEP: 0.8, "park": 0.2}})] * 50, {}, {}, {"cafe/place": "park"}),
+    "negligible": (
+        [turn({PLACE: {KEEP: 1, "park": 0.004}}, heard=["park"])] * 250,
+        {"floor": 0},
+        {},
+        {"cafe/place": "park"},
+    ),
+    "empty_weights": (
+        [turn({PLACE: {KEEP: 0.6, "park": 0.4}})],
+        {"empty_weights": {"cafe/place": 0.5}},
+        {"cafe/place": "park"},
+        {},
+    ),
+    "dontcare_weights": (
+        [turn({PLACE: {KEEP: 0.6, "dontcare": 0.4}})],
+        {"dontcare_weights": {"cafe/place": 2}},
+        {"cafe/place": "dontcare"},
+        {},
+    ),
+    "lapse": ([OFFERED, MARKET], {}, {"cafe/place": "market"}, {"cafe/name": "kettle", "cafe/place": "market"}),
+    "relax": (
+        [turn({PLACE: {"park": 1.0}, DRINK: {KEEP: 0.4, "cocoa": 0.6}})],
+        {},
+        {"cafe/place": "park"},
+        {"cafe/place": "park", "cafe/drink": "cocoa"},
+    ),
+}
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_each_rule_changes_a_state_unless_it_is_switched_off(rule):
+    turns, numbers, with_it, without_it = CASES[rule]
+    assert follow(*turns, decoding=Decoding(**numbers)) == with_it
+    assert follow(*turns, decoding=Decoding(**numbers).without(rule)) == without_it
+    assert follow(*turns, decoding=Decoding(**numbers, rules=[])) == without_it
+
+
+def test_an_unknown_rule_is_refused():
+    with pytest.raises(TrackerError, match="no decoding rule 'guess'; the rules are silence"):
+        Decoding().without("guess")
+
+
+def test_a_venue_stays_if_it_meets_the_new_wish_and_returns_if_it_is_named():
+    assert follow(OFFERED, PARK) == {"cafe/name": "kettle", "cafe/place": "park"}
+    assert follow(OFFERED, MARKET, turn(OFFERED.events, ["kettle"]))["cafe/name"] == "kettle"
+
+
+def test_a_sure_wish_is_kept_though_no_venue_meets_it():
+    wishes = turn({PLACE: {"park": 1.0}, DRINK: {KEEP: 0.01, "cocoa": 0.99}})
+    assert follow(wishes) == {"cafe/place": "park", "cafe/drink": "cocoa"}
+
+
+def test_an_unknown_value_is_copied_to_an_open_slot_and_not_to_a_closed_one():
+    named, copied = turn({NAME: {"zed den": 1.0}}), turn({GOAL: {NAME: 1.0}, DRINK: {NAME: 1.0}})
+    assert follow(named, copied) == {"cafe/name": "zed den", "bike/goal": "zed den"}
+
+
+def test_copying_an_empty_slot_changes_nothing():
+    assert follow(turn({GOAL: {"home": 1.0}}), turn({GOAL: {NAME: 1.0}})) == {"bike/goal": "home"}
+
+
+def test_two_slots_can_swap_their_values():
+    swapped = follow(turn({NAME: {"zed": 1.0}, GOAL: {"zod": 1.0}}), turn({NAME: {GOAL: 1.0}, GOAL: {NAME: 1.0}}))
+    assert swapped == {"cafe/name": "zod", "bike/goal": "zed"}

@@ -1,0 +1,64 @@
+import json
+
+import pytest
+import torch
+import toy
+
+from convlab_topk_dst import Tracker
+from convlab_topk_dst.recipes.multiwoz import bundled
+from convlab_topk_dst.training.loop import Trainer
+from convlab_topk_dst.training.presets import get_preset
+
+
+class Killed(BaseException):
+    pass
+
+
+@pytest.fixture
+def recipe(cli, toy_encoder, tmp_path, monkeypatch):
+    """Runs two tiny stages into a folder."""
+    files = toy.files(train=16)
+    data = toy.write_zip(tmp_path / "data.zip", files)
+    for name in bundled.PRESETS:
+        Tracker(toy.untrained(name, toy_encoder, toy.corpus(files))).save_pretrained(tmp_path / "start" / name)
+    settings = {**toy.TINY, **toy.QUICK, "epochs": 1, "save_steps": 3, "averaging": 0.8, "storage": "float32"}
+    stages = [bundled.Stage({**settings, "seed": seed}, teacher=seed == 2) for seed in (1, 2)]
+    monkeypatch.setattr(bundled, "STAGES", stages)
+    return lambda name: cli("recipe", "--data", data, "--start", tmp_path / "start", "--output", tmp_path / name)
+
+
+def test_each_stage_trains_both_on_one_encoder_and_a_killed_one_resumes(recipe, tmp_path, monkeypatch, capsys):
+    assert recipe("whole").out.count("saved ") == 4 and recipe("whole").out == ""
+    first, second = (
+        json.loads((tmp_path / f"whole/stage-{number}/ddsa/record.json").read_text())["training"] for number in (1, 2)
+    )
+    assert second["started_from"] == first and second["teacher"] and not first["teacher"]
+    start, topk, ddsa = (
+        Tracker.from_pretrained(tmp_path / name, precision="fp32").checkpoint.model.encoder.state_dict()
+        for name in ("start/topk", "whole/stage-2/topk", "whole/stage-2/ddsa")
+    )
+    assert all(torch.equal(topk[name], ddsa[name]) for name in topk)
+    assert not all(torch.equal(topk[name], start[name]) for name in topk)
+
+    def save_and_die(trainer, save=Trainer._save):
+        save(trainer)
+        raise Killed
+
+    with monkeypatch.context() as patch, pytest.raises(Killed):
+        patch.setattr(Trainer, "_save", save_and_die)
+        recipe("killed")
+    assert "resuming from step 3 of 4" in recipe("killed").err
+    for name in bundled.PRESETS:
+        whole, killed = (tmp_path / run / "stage-2" / name / "model.safetensors" for run in ("whole", "killed"))
+        assert whole.read_bytes() == killed.read_bytes()
+
+
+def test_a_missing_start_is_named(cli, toy_data, tmp_path):
+    cli("recipe", "--data", toy_data, "--start", tmp_path / "nowhere", "--output", tmp_path / "run", fails="nowhere")
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_real_stages_name_settings_that_exist():
+    for stage in bundled.STAGES:
+        for name in bundled.PRESETS:
+            assert get_preset(name).updated(stage.settings).settings().items() >= stage.settings.items()

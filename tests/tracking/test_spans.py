@@ -1,0 +1,54 @@
+"""Values that are on no list."""
+
+import numpy as np
+import pytest
+import toy
+
+from convlab_topk_dst import Tracker
+from convlab_topk_dst.data.dialogues import Exchange
+from convlab_topk_dst.runtime.interpreter import Interpreter, Logits
+
+
+@pytest.fixture(scope="module")
+def tracker(toy_model):
+    return Tracker.from_pretrained(toy_model, precision="fp32")
+
+
+def test_a_new_name_is_found_and_carried_and_a_closed_slot_stays_closed(tracker):
+    states = tracker.track(["I like the cafe called Zorbel Nook.", "Done.", "I want to drink lemonade."])
+    assert [state["cafe"]["name"] for state in states] == ["zorbel nook"] * 2
+    assert states[-1]["cafe"]["drink"] in ["", "dontcare", *toy.DRINKS]
+
+
+def value_of_span(tracker, text):
+    """The cafe's name, if the network is sure that it is all that the user says."""
+    turn, events = tracker.engine.featurizer.turn(Exchange("Which one?", text)), tracker.checkpoint.model.events()
+    slots, tokens = range(len(tracker.ontology.slots)), len(turn.tokens)
+    scores = np.full((1, 1, len(slots), len(events) + len(turn.mentions) + tokens), -50.0)
+    scores[..., 0] = 0
+    scores[0, 0, tracker.ontology.index["cafe/name"], turn.user_start - tokens] = 50
+    logits = Logits(scores, np.zeros((1, 1, len(tracker.ontology.acts))), np.full((1, tokens), -50.0))
+    [readings] = Interpreter(events, slots, tracker.engine.featurizer.finder)(logits, [[turn]], [[turn]])
+    return tracker.state(tracker.decoder.follow(readings)[0])["cafe"]["name"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["C++", "C#", "A+", "A-", "-5", "2024", "AB-01930", "$12.50", "3/4/2027", "jo.li@example.org", "Zoë's Café"],
+)
+def test_a_span_comes_out_as_typed_apart_from_case(tracker, text):
+    assert value_of_span(tracker, text) == text.lower()
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [
+        ("copper kettle", "The Copper Kettle"),
+        ("the Copper Ketle", "The Copper Kettle"),
+        ("the BLUE DOOR", "Blue Door"),
+        ("Copper Dragon", "copper dragon"),
+        ("Blue Door Annex", "blue door annex"),
+    ],
+)
+def test_a_span_gets_the_known_spelling_of_the_same_thing_and_never_of_another(tracker, text, wanted):
+    assert value_of_span(tracker, text) == wanted

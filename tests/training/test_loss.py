@@ -1,0 +1,121 @@
+"""The loss, against tracking and against logits that are written by hand."""
+
+import math
+
+import pytest
+import torch
+import toy
+
+from convlab_topk_dst import Tracker
+from convlab_topk_dst.data.dialogues import Dialogue, Exchange
+from convlab_topk_dst.decoding.settings import Decoding
+from convlab_topk_dst.modeling.network import KEEP
+from convlab_topk_dst.runtime import interpreter
+from convlab_topk_dst.training import loss
+from convlab_topk_dst.training.labels import label
+from convlab_topk_dst.training.presets import TrainingConfig
+from convlab_topk_dst.training.validation import Validation
+
+
+@pytest.fixture
+def checkpoint(toy_encoder):
+    return toy.untrained("topk", toy_encoder, toy.corpus(toy.files(train=16)))
+
+
+def example_of(checkpoint, *turns):
+    """Each turn is what the user says, and the whole state after it."""
+    ontology = checkpoint.ontology
+    states = [ontology.nest([values.get(name, "") for name in ontology.index]) for _, values in turns]
+    exchanges = [Exchange("", text) for text, _ in turns]
+    return label(checkpoint, Dialogue("", "train", exchanges, states, [None] * len(turns)))
+
+
+def run(checkpoint, examples):
+    return checkpoint.model(checkpoint.featurizer.batch([own.turns for own in examples], multiple=8))
+
+
+def loss_of(checkpoint, output, examples, **settings):
+    slots = range(len(checkpoint.ontology.slots))
+    return loss.summed_loss(output, examples, checkpoint.model.events(), slots, TrainingConfig(**settings)).item()
+
+
+def by_hand(checkpoint, example, odds):
+    """An output in which every slot keeps its value, but for ``odds``: by turn and slot's label, each event's chance."""
+    output, events = run(checkpoint, [example]), checkpoint.model.events()
+    chances = torch.zeros_like(output.events)
+    chances[..., 0] = 1
+    for (turn, name), own in odds.items():
+        row = chances[0, turn, checkpoint.ontology.index[name]].zero_()
+        for event, chance in own.items():
+            row[events.index(event)] = chance
+    return output._replace(events=chances.log().clamp_min(-1e4))
+
+
+@pytest.fixture
+def likelihood_alone(monkeypatch):
+    monkeypatch.setattr(loss, "_EVENT_COST", 0)
+    monkeypatch.setattr(loss, "_BOUNDARY_WEIGHT", 0)
+
+
+def test_tracking_without_rules_and_the_loss_agree_on_the_belief(checkpoint, likelihood_alone, monkeypatch):
+    monkeypatch.setattr(interpreter, "_UNLIKELY", -100)
+    monkeypatch.setattr(interpreter, "_FAINT_END", 0)
+    with torch.no_grad():  # Mentions, spans, copies and clearing all get a share.
+        checkpoint.model.pointer.project.bias[0] -= 6
+        checkpoint.model.clearing.votes.bias += 7
+    named = {"cafe/place": "park", "cafe/name": "Zed Den"}
+    turns = [
+        ("Zed Den by the park", named),
+        ("A bike there at 11:07", {**named, "bike/place": "park", "bike/time": "11:07"}),
+        ("Forget the cafe", {"bike/place": "park", "bike/time": "11:07", "cafe/drink": "dontcare"}),
+    ]
+    example, ontology = example_of(checkpoint, *turns), checkpoint.ontology
+    tracker = Tracker(checkpoint, "cpu", "fp32").decoded(Decoding(rules=[]))
+    [found] = tracker.predict([[turn.text for turn in example.turns]])
+    chances = [
+        sum(chance for key, chance in belief.items() if ontology.key(key, slot) in wanted)
+        for prediction, labels in zip(found, example.labels)
+        for slot, belief, wanted in zip(ontology.slots, prediction.belief, labels)
+    ]
+    assert min(chances) > 1e-6
+    wanted = -sum(math.log(chance + 1e-7) for chance in chances)
+    assert loss_of(checkpoint, run(checkpoint, [example]), [example]) == pytest.approx(wanted, rel=1e-4)
+
+
+def test_a_batch_costs_what_its_dialogues_cost_alone(checkpoint):
+    examples = [label(checkpoint, own) for own in toy.corpus().split("train")[:4]]
+    alone = sum(loss_of(checkpoint, run(checkpoint, [own]), [own]) for own in examples)
+    assert loss_of(checkpoint, run(checkpoint, examples), examples) == pytest.approx(alone, rel=1e-4)
+
+
+@pytest.mark.parametrize(("value", "chance"), [("tea", 0.5), ("cocoa", 0.3), ("tea|cocoa", 0.8), ("cocoa|tea", 0.8)])
+def test_either_of_a_labels_alternatives_counts(checkpoint, likelihood_alone, value, chance):
+    example = example_of(checkpoint, ("Hm.", {"cafe/drink": value}))
+    output = by_hand(checkpoint, example, {(0, "cafe/drink"): {"tea": 0.5, "cocoa": 0.3, "coffee": 0.2}})
+    assert loss_of(checkpoint, output, [example]) == pytest.approx(-math.log(chance), abs=1e-4)
+
+
+def test_a_value_that_is_cleared_explains_an_empty_label(checkpoint, likelihood_alone):
+    example = example_of(checkpoint, ("Tea.", {"cafe/drink": "tea"}), ("No.", {}))
+    output = by_hand(checkpoint, example, {(0, "cafe/drink"): {"tea": 1}, (1, "cafe/drink"): {KEEP: 0.75, "": 0.25}})
+    assert loss_of(checkpoint, output, [example]) == pytest.approx(math.log(4), abs=1e-4)
+    forgiven = loss_of(checkpoint, output, [example], missing_values=0.2)
+    assert forgiven == pytest.approx(-math.log(0.25 + 0.2 * 0.75), abs=1e-4)
+
+
+def test_keeping_a_value_costs_less_than_taking_it_again(checkpoint):
+    example, tea = example_of(checkpoint, *[("Tea.", {"cafe/drink": "tea"})] * 2), {"tea": 1}
+    kept, again = ({(turn, "cafe/drink"): tea for turn in range(count)} for count in (1, 2))
+    costs = [loss_of(checkpoint, by_hand(checkpoint, example, odds), [example]) for odds in (kept, again)]
+    assert costs[0] + 0.01 < costs[1]
+
+
+def test_either_alternative_counts_in_the_choice_of_an_epoch(toy_model):
+    checkpoint = Tracker.from_pretrained(toy_model, precision="fp32").checkpoint
+    config = TrainingConfig(calibrate=False, renaming=0, precision="fp32")
+
+    def score(value):
+        own = Dialogue("", "", [Exchange("", "I want to drink tea.")], [{"cafe": {"drink": value}}], [None])
+        return Validation([own], [], checkpoint.ontology, config, torch.device("cpu")).score(checkpoint)
+
+    assert [score(value) for value in ("tea|cocoa", "cocoa|tea", "cocoa|coffee")] == [1, 1, 0]
