@@ -20,6 +20,8 @@ COMPOSED = "composed"
 class Recipe(Protocol):
     """The module ``recipe`` in a folder of this package."""
 
+    NAME: str
+
     def suits(self, slots: State) -> bool: ...
 
     def prepare(

@@ -14,6 +14,7 @@ from .checkpoint import Checkpoint, Stored
 from .score_names import SCORE_LABELS, percent
 
 _METRICS = ("joint_goal_accuracy", "joint_goal_accuracy_exact", "slot_accuracy", "slot_f1", "request_f1")
+_OF_A_RECIPE = ("repair_labels", "references", "everyday")
 
 
 def render_card(checkpoint: Checkpoint, stored: Stored, repo_id: str | None) -> str:
@@ -34,7 +35,11 @@ def render_card(checkpoint: Checkpoint, stored: Stored, repo_id: str | None) -> 
         name=name,
         config=config,
         ontology=checkpoint.ontology,
-        unfilled=[slot.label for slot in checkpoint.ontology.slots if not slot.values],
+        unfilled=[slot.label for slot in checkpoint.ontology.slots if not (slot.values or slot.open)],
+        opened=[slot.label for slot in checkpoint.ontology.slots if slot.open],
+        setting=_setting,
+        recipes=list(dict.fromkeys(_recipe(run) for run in runs if run.get("recipe"))),
+        applied=lambda name: [number for number, run in enumerate(runs, 1) if _applied(run, name)],
         millions=sum(weight.numel() for weight in checkpoint.model.parameters()) / 1e6,
         component="TopKDST" if config.reader == "slot" else "DisentangledDST",
         location=repo_id if repo_id and re.fullmatch(r"[\w./-]+", repo_id) else "path/to/this/folder",
@@ -45,6 +50,24 @@ def render_card(checkpoint: Checkpoint, stored: Stored, repo_id: str | None) -> 
         fingerprint=stored.fingerprint,
     )
     return f"---\n{_metadata(name, config.encoder, runs, record['results'])}\n---\n\n{body}"
+
+
+def _applied(run: dict[str, Any], name: str) -> bool:
+    """Whether a setting was on and had an effect."""
+    return bool(run["settings"].get(name) and (name not in _OF_A_RECIPE or _recipe(run)))
+
+
+def _recipe(run: dict[str, Any]) -> str:
+    """The name of the run's recipe, if it had one. A record that does not name it is from when there was only one."""
+    recipe = run.get("recipe", True)
+    return "multiwoz" if recipe is True else recipe or ""
+
+
+def _setting(run: dict[str, Any], name: str) -> str:
+    if name == "recipe":
+        return _plain(_recipe(run) or "none")
+    value = run["settings"].get(name, "")
+    return "not applied" if value and not _applied(run, name) else _plain(value)
 
 
 def _metadata(name: str, encoder: str, runs: list[dict[str, Any]], results: list[dict[str, Any]]) -> str:

@@ -16,6 +16,8 @@ from .conversion import empty_state
 from .references import References
 from .repair import repair
 
+NAME = "multiwoz"
+
 
 def suits(slots: State) -> bool:
     """The papers leave the hospital out, so it may be missing."""

@@ -10,8 +10,9 @@ from convlab_topk_dst import Tracker, TrackerError
 from convlab_topk_dst.storage.card import render_card
 from convlab_topk_dst.storage.downloads import BUNDLED, locate_checkpoint
 
-ROOT = Path(__file__).parent.parent
-FORMAT_1 = ROOT / "tests/fixtures/format-1"
+ROOT = Path(__file__).parents[2]
+FIXTURES = ROOT / "tests/fixtures"
+FORMAT_1 = FIXTURES / "format-1"
 
 
 @pytest.fixture
@@ -25,13 +26,15 @@ def edit(path, change):
     path.write_text(json.dumps(content))
 
 
-@pytest.mark.parametrize("name", ["topk", "ddsa-topk-paper"])
-def test_checkpoints_of_format_1_open_and_give_their_states(name):
+@pytest.mark.parametrize("name", ["format-1/topk", "format-1/ddsa-topk-paper", "format-2/topk"])
+def test_checkpoints_of_every_format_open_and_give_their_states(name, tmp_path):
     """These fixtures never change: every release must open them."""
-    cases = json.loads((FORMAT_1 / f"{name}.states.json").read_text())
-    tracker = Tracker.from_pretrained(FORMAT_1 / name, precision="fp32")
-    assert [tracker.track(case["dialogue"]) for case in cases] == [case["states"] for case in cases]
-    assert tracker.checkpoint.stored().record == json.loads((FORMAT_1 / name / "record.json").read_text())
+    cases = json.loads((FIXTURES / f"{name}.states.json").read_text())
+    Tracker.from_pretrained(FIXTURES / name, precision="fp32").save_pretrained(tmp_path)
+    for folder in (FIXTURES / name, tmp_path):
+        tracker = Tracker.from_pretrained(folder, precision="fp32")
+        assert [tracker.track(case["dialogue"]) for case in cases] == [case["states"] for case in cases]
+        assert tracker.checkpoint.stored().record == json.loads((FIXTURES / name / "record.json").read_text())
 
 
 @pytest.mark.parametrize("name", BUNDLED)
@@ -59,7 +62,7 @@ def test_a_result_travels_with_its_own_weights_alone(cli, folder, toy_data, tmp_
     assert results["test", "slot_f1"] == round(100 * printed["slot_f1"], 2)
 
     reweighted, extended = Tracker.from_pretrained(folder), Tracker.from_pretrained(folder)
-    reweighted.checkpoint.model.tags.data += 1
+    reweighted.checkpoint.model.value_projection.weight.data += 1
     extended.add_values("cafe", "drink", ["juice"])
     for tracker in (reweighted, extended):
         tracker.save_pretrained(tmp_path / "changed")
@@ -81,10 +84,10 @@ def test_users_text_stays_text_in_a_card(cli, folder, toy_data):
             lambda folder: (folder / "config.json").write_text('{"model_type": "bert"}'),
             "not a convlab-topk-dst checkpoint",
         ),
-        (lambda folder: edit(folder / "config.json", lambda own: own.update(format_version=2)), "newer.*upgrade"),
+        (lambda folder: edit(folder / "config.json", lambda own: own.update(format_version=3)), "newer.*upgrade"),
         (lambda folder: edit(folder / "config.json", lambda own: own["model"].update(width=64)), "do not match"),
         (lambda folder: edit(folder / "config.json", lambda own: own.pop("encoder")), "config.json .* damaged"),
-        (lambda folder: edit(folder / "ontology.json", lambda own: own["slots"].pop()), "do not match"),
+        (lambda folder: edit(folder / "ontology.json", lambda own: own["acts"].pop()), "do not match"),
         (lambda folder: edit(folder / "ontology.json", lambda own: own["slots"][0].update(name=None)), "damaged"),
         (lambda folder: edit(folder / "config.json", lambda own: own["decoding"].update(faint="0.3")), "damaged"),
         (lambda folder: edit(folder / "config.json", lambda own: own["decoding"].update(keep_weight=0)), "above 0"),
@@ -97,6 +100,52 @@ def test_a_spoilt_checkpoint_is_refused_with_its_cause(folder, spoil, cause):
     spoil(folder)
     with pytest.raises(TrackerError, match=cause):
         Tracker.from_pretrained(folder)
+
+
+def zero_weights(folder):
+    content = (folder / "model.safetensors").read_bytes()
+    (folder / "model.safetensors").write_bytes(content[:-4096] + bytes(4096))
+
+
+def as_pointer(path):
+    path.write_text(f"version https://git-lfs.github.com/spec/v1\noid sha256:{'0' * 64}\nsize 9\n")
+
+
+@pytest.mark.parametrize("resaved", [False, True], ids=["format 1", "format 2"])
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (zero_weights, "model.safetensors .* lacks the digest"),
+        (lambda folder: as_pointer(folder / "model.safetensors"), "model.safetensors .*git lfs pull"),
+        (lambda folder: as_pointer(folder / "tokenizer.json"), "tokenizer.json .*git lfs pull"),
+        (lambda folder: shutil.copy(locate_checkpoint("topk") / "tokenizer.json", folder), "another model's"),
+        (lambda folder: edit(folder / "tokenizer.json", lambda own: own["model"]["vocab"].popitem()), "another model"),
+    ],
+)
+def test_files_that_are_not_the_saved_ones_are_refused(tmp_path, resaved, spoil, cause):
+    folder = shutil.copytree(FORMAT_1 / "topk", tmp_path / "model")
+    if resaved:
+        Tracker.from_pretrained(folder, precision="fp32").save_pretrained(folder)
+        (folder / "record.json").unlink()
+    spoil(folder)
+    with pytest.raises(TrackerError, match=cause):
+        Tracker.from_pretrained(folder)
+
+
+def test_another_layout_or_a_missing_record_is_no_damage(tmp_path):
+    old = shutil.copytree(FORMAT_1 / "topk", tmp_path / "old")
+    (old / "record.json").unlink()
+    Tracker.from_pretrained(old, precision="fp32").save_pretrained(tmp_path / "new")
+    path = tmp_path / "new/tokenizer.json"
+    path.write_text(json.dumps(json.loads(path.read_text()), indent=1, sort_keys=True))
+    Tracker.from_pretrained(tmp_path / "new", precision="fp32")
+
+
+@pytest.mark.skipif(not Path("/proc/self/maps").exists(), reason="needs Linux's list of mapped files")
+def test_a_loaded_tracker_holds_none_of_its_files(tmp_path):
+    """Its weights are in float32, which nothing converts."""
+    tracker = Tracker.from_pretrained(shutil.copytree(FORMAT_1 / "ddsa-topk-paper", tmp_path / "model"))
+    assert tracker.checkpoint.storage == "float32" and str(tmp_path) not in Path("/proc/self/maps").read_text()
 
 
 def test_a_failed_save_leaves_the_old_checkpoint(folder, monkeypatch):
