@@ -22,6 +22,7 @@ from ..storage.checkpoint import CONFIG, Checkpoint
 from ..storage.downloads import locate_checkpoint
 from ..storage.score_names import percent
 from ..support.files import write_text
+from ..support.versions import require_training_libraries
 from ..tracking.tracker import Tracker
 from .presets import Preset, get_preset
 from .run import train
@@ -62,6 +63,7 @@ def sweep(
     cells: Sequence[Cell], corpus: Corpus, split: str, output: Path, name: str, init_from: str | None
 ) -> dict[str, Estimate]:
     """Each cell's joint goal accuracy by exact match. ``name.csv`` and ``name.png`` grow as cells finish."""
+    require_training_libraries()
     dialogues = corpus.split(split)
     turns = [len(dialogue.states) for dialogue in dialogues]
     data = data_digest(corpus)
