@@ -58,6 +58,7 @@ def run(options: Namespace) -> None:
 
 def _on_data(options: Namespace) -> str:
     from ..data.corpus import load_corpus
+    from ..data.dialogues import split_name
     from ..evaluation.ceiling import Ceiling
     from ..evaluation.contrasts import score_renamed, score_rules
     from ..evaluation.report import render_report
@@ -74,7 +75,7 @@ def _on_data(options: Namespace) -> str:
     if options.typing and options.own_domains:
         raise TrackerError("--typing tracks every domain, so it cannot go with --own-domains")
     tracker, corpus = load_tracker(options), load_corpus(options.data)
-    split = "test" if options.split is None else options.split
+    split = "test" if options.split is None else split_name(options.split)
     _require_readable(tracker, [own for own in corpus.dialogues if own.split == split], corpus.name)
     tracker.ontology.require_slots(corpus.empty_state, options.data)
     dialogues = corpus.split(split)

@@ -145,6 +145,12 @@ def _database_rows(rows: Any, slots: Iterable[str]) -> list[dict[str, str]]:
             for column, value in row.items()
             if squash(column) in names and isinstance(value, (str, int, float)) and squash(str(value))
         }
-        for row in (rows if isinstance(rows, list) else ())
-        if isinstance(row, dict)
+        for row in _rows(rows)
     ]
+
+
+def _rows(content: Any) -> list[dict[str, Any]]:
+    """Exports may wrap the list in an object, or key the rows by id. MultiWOZ's taxi file holds no rows at all."""
+    if isinstance(content, dict):
+        content = [row for own in content.values() for row in (own if isinstance(own, list) else [own])]
+    return [row for row in content if isinstance(row, dict)] if isinstance(content, list) else []

@@ -3,11 +3,13 @@
 import csv
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 import toy
 from scipy import stats
 
+from convlab_topk_dst import Tracker
 from convlab_topk_dst.training.sweep import read_grid
 
 
@@ -38,6 +40,36 @@ def test_a_sweep_writes_its_table_and_plot_and_redoes_only_what_is_missing(cli, 
     shutil.rmtree(lost.parent)
     assert cli("sweep", *arguments, *toy.flags(toy_encoder)).out == first
     assert lost.exists() and [path.stat().st_mtime_ns for path in kept] == written
+
+
+def test_a_sweep_trains_again_when_what_it_read_has_changed(cli, tmp_path, monkeypatch):
+    fixture, trained = Path(__file__).parents[1] / "fixtures/format-1/topk", []
+    source, files = shutil.copytree(fixture, tmp_path / "source"), toy.files(train=4)
+    (tmp_path / "encoder").mkdir()
+    (tmp_path / "grid.json").write_text(json.dumps({"encoder": str(tmp_path / "encoder")}))
+
+    def train(preset, corpus, folder, **_):
+        trained.append(shutil.copytree(fixture, folder))
+
+    def change_source():
+        tracker = Tracker.from_pretrained(source)
+        tracker.checkpoint.model.value_projection.weight.data += 1
+        tracker.save_pretrained(source)
+
+    monkeypatch.setattr("convlab_topk_dst.training.sweep.train", train)
+    listed = {"cafe": {"slots": {"drink": {"possible_values": ["juice"]}}}}
+    for change, cells in (
+        (lambda: None, 1),
+        (lambda: None, 1),
+        (change_source, 2),
+        (lambda: files["cafe_db.json"].append({"name": "The Hatch"}), 3),
+        (lambda: files["ontology.json"].update(domains=listed), 4),
+        (lambda: (tmp_path / "encoder/model.safetensors").write_text("other"), 5),
+    ):
+        change()
+        inputs = ["--grid", tmp_path / "grid.json", "--data", toy.write_zip(tmp_path / "data.zip", files)]
+        cli("sweep", *inputs, "--init-from", source, "--output", tmp_path / "out")
+        assert len(trained) == cells
 
 
 def test_the_shipped_grids():

@@ -30,6 +30,51 @@ def test_values_come_from_train_and_the_databases_alone(tmp_path):
     assert (slots["bike/time"].kind, slots["bike/basket"].values) == ("time", {})
 
 
+def test_a_databases_rows_may_be_wrapped_or_keyed():
+    files = toy.files()
+    rows, wanted = files["cafe_db.json"], toy.corpus().databases
+    files["bike_db.json"] = {"place": ["no", "rows"]}
+    for content in ({"count": len(rows), "rows": rows}, dict(enumerate(rows))):
+        assert toy.corpus({**files, "cafe_db.json": content}).databases == wanted and wanted["cafe"]
+
+
+def test_an_archive_may_part_its_folders_with_backslashes(toy_data, tmp_path):
+    with zipfile.ZipFile(tmp_path / "data.zip", "w") as archive:
+        for name, content in toy.files().items():
+            archive.writestr(f"toy\\data\\{name}", json.dumps(content))
+    assert load_corpus(tmp_path) == load_corpus(toy_data)
+
+
+def test_a_git_lfs_pointer_is_named(tmp_path):
+    (tmp_path / "data.zip").write_text("version https://git-lfs.github.com/spec/v1\n")
+    with pytest.raises(TrackerError, match="git lfs pull"):
+        load_corpus(tmp_path)
+
+
+def test_case_and_spaces_make_no_other_split(toy_data, tmp_path):
+    files = toy.files()
+    files["dialogues.json"][-1]["data_split"], files["dialogues.json"][-2]["data_split"] = "test ", "Test"
+    assert load_corpus(toy.write_zip(tmp_path / "data.zip", files)).split("TEST") == load_corpus(toy_data).split("test")
+
+
+@pytest.mark.parametrize(
+    ("states", "own_only"),
+    [
+        ([{"cafe": toy.STATE["cafe"]}, {"cafe": {**toy.STATE["cafe"], "drink": "tea"}}], True),
+        ([{"cafe": {}}, {"cafe": {"drink": "tea"}}], True),
+        ([{}, {"cafe": {"drink": "tea"}}], False),
+        ([{}, {"cafe": {**toy.STATE["cafe"], "drink": "tea"}}], False),
+        ([{"cafe": {"drink": "tea"}}], False),
+    ],
+)
+def test_states_are_completed_but_for_domains_that_the_data_does_not_label(tmp_path, states, own_only):
+    turns = [{"speaker": "user", "utterance": "Tea.", "state": state} for state in states]
+    files = {**toy.files(), "dialogues.json": [{"data_split": "test", "domains": ["cafe"], "turns": turns}]}
+    [dialogue] = load_corpus(toy.write_zip(tmp_path / "data.zip", files)).split("test")
+    others = {} if own_only else {"bike": toy.STATE["bike"]}
+    assert dialogue.states[-1] == {"cafe": {"drink": "tea", "place": "", "name": ""}, **others}
+
+
 def without_turns(files):
     files["dialogues.json"][3]["turns"] = []
 
@@ -43,6 +88,7 @@ def with_unknown_slot(files):
     [
         (without_turns, r"toy-train-3\) has no turns"),
         (with_unknown_slot, "cafe/music"),
+        (lambda files: files["dialogues.json"][0].update(data_split=None), "no 'data_split'"),
         (lambda files: files.pop("ontology.json"), "holds no ontology.json"),
         (lambda files: files.update({"ontology.json": {}}), "no 'state'"),
         (lambda files: files.update({"dialogues.json": b""}), "is empty"),
