@@ -25,7 +25,7 @@ def chat_agent(dst: Any) -> Any:
 
 
 class CarefulPolicy(UnifiedRulePolicy):
-    """Books once it has every detail, and only a venue that the user has named, was told of, or has agreed to."""
+    """Books once it has every detail, and only a venue that the user has named, was offered, or has agreed to."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -57,9 +57,13 @@ class CarefulPolicy(UnifiedRulePolicy):
         answer = []
         for act in super().predict({**state, "belief_state": belief, "user_action": acts}):
             answer += self._booking(act, belief[act[1]], history) if act[0] == "book" else [act]
+        if self._proposed and [act[0] for act in answer] == ["reqinfo"]:
+            answer = [["request", self._open, "name", ""]]
         choices = [value for intent, _, _, value in answer if intent == "select"]
         self._proposed = choices[0] if len(choices) == 1 else ""
-        self._told.update(_letters(value) for _, _, slot, value in answer if slot == "name" and value != self._proposed)
+        # Repeating a name that the tracker may have mistaken is no offer.
+        unsure = {self._proposed, *(own.get("name") for own in belief.values())}
+        self._told.update(_letters(value) for _, _, slot, value in answer if slot == "name" and value not in unsure)
         return answer
 
     def _booking(self, act: list[str], slots: dict[str, str], history: History) -> Acts:
@@ -70,7 +74,8 @@ class CarefulPolicy(UnifiedRulePolicy):
             rows = self.policy.kb_result[domain.capitalize()][:_MOST_CHOICES]
             return [["select", domain, "name", row["name"]] for row in rows]
         needed = (slot for slot in slots if slot in (*_QUESTIONS, "departure", "destination", "day"))
-        missing = next((slot for slot in needed if not slots[slot]), None)
+        untimed = domain == "train" and not (slots["leave at"] or slots["arrive by"])
+        missing = next((slot for slot in needed if not slots[slot]), "leave at" if untimed else None)
         if missing:
             return [["request", domain, missing, ""]]
         self._open = ""
@@ -100,6 +105,8 @@ class _Wording(Templates):
                 sentences.append(f"I have booked {value}." if slot == "name" else f"The reference is {value}.")
             elif intent == "request" and slot in _QUESTIONS:
                 sentences.append(_QUESTIONS[slot])
+            elif intent == "request" and slot == "name":
+                sentences.append(f"Which {domain} shall I book?")
             elif intent != "select":
                 others.append([intent, domain, slot, value])
         if choices:

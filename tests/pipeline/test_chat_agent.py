@@ -41,8 +41,11 @@ def test_a_named_venue_is_booked_at_once(say):
 
 
 def test_a_venue_that_the_tracker_mistook_is_booked_only_after_a_yes(say):
-    assert say("Book the Birch Arms.", name="birchmead", **TABLE) == "Shall I book birchmead?"
-    assert say("No, and we are three.", **{"book people": "3"}) == "Shall I book birchmead?"
+    # The bot picks at random what it says of a venue.
+    assert any("birchmead" in say("Tell me about the Birch Arms.", name="birchmead") for _ in range(50))
+    assert say("Book it.", **TABLE) == "Shall I book birchmead?"
+    assert say("No.") == "Which restaurant shall I book?"
+    assert say("We are three.", **{"book people": "3"}) == "Shall I book birchmead?"
     assert say("Yes.").startswith("I have booked birchmead.")
     assert "booked" not in say("Yes.")
 
@@ -70,7 +73,8 @@ def test_a_booking_goes_on_after_an_unknown_venue(say):
     assert say("Then Aldermead.", name="aldermead").startswith("I have booked aldermead.")
 
 
-def test_a_train_needs_its_day(say):
+def test_a_train_needs_its_day_and_a_time(say):
     trip = {"departure": "ely", "destination": "norwich", "book people": "1"}
     assert "booked" not in say("One seat from Ely to Norwich.", "train", **trip)
-    assert say("On Monday.", "train", day="monday").startswith("I have booked the train.")
+    assert "booked" not in say("On Monday.", "train", day="monday")
+    assert say("After nine.", "train", **{"leave at": "09:00"}).startswith("I have booked the train.")
