@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 _COMPANIONS = (
     *("data.zip", "dialogues.json", "ontology.json", "*_db.json"),
-    *("config.json", "tokenizer.json", "model.safetensors", "record.json"),
+    *("config.json", "tokenizer.json", "model.safetensors", "record.json", "conventions.*"),
 )
 """The files that are read with a data set or a checkpoint."""
 
@@ -28,10 +28,14 @@ def add_model(parser: ArgumentParser, required: bool = False) -> None:
     group.add_argument("--device", help="such as cpu or cuda:1 (default: CUDA when present)")
     group.add_argument("--precision", choices=("auto", "fp32", "bf16", "int8"), default="auto", help="auto is fastest")
     group.add_argument("--today", metavar="DATE", help='read "tomorrow" and dates from this day, such as 2027-03-01')
+    group.add_argument(
+        "--conventions", default="2.4", metavar="VERSION", help="label as MultiWOZ 2.4 (the default), 2.1 or 2.0 does"
+    )
 
 
 def model_options(options: Namespace) -> dict[str, Any]:
-    return {name: getattr(options, name) for name in ("revision", "cache_dir", "device", "precision", "today")}
+    names = "revision", "cache_dir", "device", "precision", "today", "conventions"
+    return {name: getattr(options, name) for name in names}
 
 
 def load_tracker(options: Namespace, **more: Any) -> Tracker:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Iterable, NamedTuple
+from typing import Any, Dict, Iterable, NamedTuple
 
 from ..ontology.slots import EMPTY, Ontology
 from ..runtime.reading import Reading
@@ -10,6 +10,9 @@ from .belief import Belief, advance, certain, choose
 from .rules import silence
 from .settings import Decoding
 from .venues import Venues
+
+Traces = Dict[str, Dict[str, Any]]
+"""By slot, what another version's conventions carry from turn to turn, as plain JSON. Never changed in place."""
 
 
 class Prediction(NamedTuple):
@@ -20,6 +23,8 @@ class Prediction(NamedTuple):
     """Before calibration."""
     belief: Belief
     reading: Reading
+    traces: Traces = {}
+    """Under conventions, ``keys`` and ``chances`` come from these, while ``belief`` stays the tracker's own."""
 
 
 class Decoder:

@@ -12,6 +12,7 @@ _SURE = 0.85
 
 
 class _Table(NamedTuple):
+    domain: str
     name: int
     """The position of the slot that names a venue."""
     wishes: list[int]
@@ -25,7 +26,17 @@ class Venues:
         self._tables = []
         for label, venues in ontology.venues.items():
             rows = {name: {ontology.index[slot]: key for slot, key in row.items()} for name, row in venues.items()}
-            self._tables.append(_Table(ontology.index[label], sorted(set().union(*rows.values())), rows))
+            at = ontology.index[label]
+            self._tables.append(_Table(ontology.slots[at].domain, at, sorted(set().union(*rows.values())), rows))
+
+    def count(self, domain: str, keys: list[str]) -> int:
+        """How many of the domain's venues meet all wishes."""
+        count = 0
+        for table in self._tables:
+            if table.domain == domain:
+                wishes = [at for at in table.wishes if keys[at] not in (EMPTY, DONTCARE)]
+                count += sum(_meets(row, wishes, keys) for row in table.rows.values())
+        return count
 
     def lapse(self, belief: Belief, before: list[str], after: list[str], said: Container[str]) -> Belief:
         """Forget a venue that the user has not just named, if it fails a wish that they have just made.

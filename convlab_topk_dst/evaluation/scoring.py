@@ -42,6 +42,7 @@ class Evaluation:
         if tracker.checkpoint.model.reads_state:
             return Evaluation(tracker, self.dialogues, own_domains=self.own_domains)
         found = [tracker.decoder.follow(turn.reading for turn in turns) for turns in self.by_dialogue]
+        found = [tracker.conventional(dialogue.exchanges, turns) for dialogue, turns in zip(self.dialogues, found)]
         return Evaluation(tracker, self.dialogues, found, own_domains=self.own_domains)
 
     def summary(self) -> dict[str, Any]:
@@ -50,9 +51,11 @@ class Evaluation:
 
     def record(self, corpus: Corpus, split: str, name: str | None = None) -> None:
         """Store the headline figures in the tracker's checkpoint, for its card."""
-        checkpoint = self.tracker.checkpoint
+        checkpoint, version = self.tracker.checkpoint, self.tracker.conventions
+        under = f", under {version}'s conventions" if version in checkpoint.conventions else ""
         result = {
-            "data": name or corpus.name,
+            "data": (name or corpus.name) + under,
+            **({"conventions": version} if under else {}),
             "split": split,
             "dataset": corpus.hub_name or corpus.name,
             "fingerprint": checkpoint.stored().fingerprint,
@@ -60,7 +63,7 @@ class Evaluation:
             "precision": self.tracker.precision,
             "scores": {key: value for key, value in self.summary().items() if not key.startswith("by_")},
         }
-        replaced = [(corpus.name, split), (name, split)]
+        replaced = [(corpus.name + under, split), (result["data"], split)]
         kept = [old for old in checkpoint.results if (old.get("data"), old.get("split")) not in replaced]
         checkpoint.results = [*kept, result]
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 from typing import Any, Dict
 
+from ..decoding.decoder import Traces
 from .acts import Acts
 from .changes import find_change
 from .history import CHECKED_ENTRIES, History
@@ -29,6 +30,7 @@ class Memory:
     """The history holds every turn, so the dialogue can be tracked afresh from it."""
     exchanges: list[list[str]] = field(default_factory=list)
     belief: dict[str, dict[str, float]] = field(default_factory=dict)
+    traces: Traces = field(default_factory=dict)
     acts: Acts = field(default_factory=list)
     written: dict[str, str] = field(default_factory=dict)
     """By slot, the keys of the caller's values that still stand."""
@@ -38,7 +40,7 @@ class Memory:
     def noted(self, start: int, requests: Requests) -> Memory:
         """With a point before the exchange that begins at entry ``start``."""
         point = {"read": start, "belief": self.belief, "acts": self.acts, "written": self.written, "requests": requests}
-        return replace(self, points=[*self.points, point][-_POINTS:])
+        return replace(self, points=[*self.points, {**point, "traces": self.traces}][-_POINTS:])
 
     def up_to(self, read: int, history: History, horizon: int) -> Memory:
         """Having read so many entries. The model sees ``horizon`` exchanges, from any of the points."""
@@ -67,6 +69,7 @@ class Memory:
             point, undone = points[earlier[-1]], len(points) - earlier[-1]
             memory = replace(memory, belief=point["belief"], acts=point["acts"], written=point["written"])
             memory = replace(memory, ahead=False, points=points[:-undone], exchanges=self.exchanges[:-undone])
+            memory = replace(memory, traces=point.get("traces", {}))
             read, requests = max(point["read"], 0), point["requests"]
         elif edited is not None and memory.whole:
             return Memory(), {}, known

@@ -106,13 +106,15 @@ class _Dialogue:
         for label, key in edits.items():
             position = self._ontology.index[label]
             belief[position] = {**ruled_out(self.prediction.keys[position]), key: 1.0}
-        return self._tracker.standing(belief) if edits else self.prediction
+        traces = {label: trace for label, trace in self.prediction.traces.items() if label not in edits}
+        return self._tracker.standing(belief, traces=traces) if edits else self.prediction
 
     def _keep(self, prediction: Prediction, written: Mapping[str, str], **others: Any) -> None:
         labels = self._ontology.index
         belief = {label: own for label, own in zip(labels, prediction.belief) if own != {EMPTY: 1.0}}
         standing = {label: key for label, key in zip(labels, prediction.keys) if written.get(label) == key}
-        self.memory, self.prediction = replace(self.memory, belief=belief, written=standing, **others), prediction
+        self.memory = replace(self.memory, belief=belief, traces=dict(prediction.traces), written=standing, **others)
+        self.prediction = prediction
 
 
 def _new_turns(memory: Memory, history: History, action: Any) -> tuple[Memory, list[Turn], int]:
@@ -152,7 +154,8 @@ def _recall(ontology: Ontology, state: Mapping[str, Any]) -> Memory:
 
 
 def _standing(tracker: Tracker, memory: Memory) -> Prediction:
-    return tracker.standing([memory.belief.get(label) or {EMPTY: 1.0} for label in tracker.ontology.index])
+    belief = [memory.belief.get(label) or {EMPTY: 1.0} for label in tracker.ontology.index]
+    return tracker.standing(belief, traces=memory.traces)
 
 
 def _with_requests(requests: Requests, acts: Any, ontology: Ontology) -> Requests:

@@ -45,6 +45,7 @@ def render_card(checkpoint: Checkpoint, stored: Stored, repo_id: str | None) -> 
         location=repo_id if repo_id and re.fullmatch(r"[\w./-]+", repo_id) else "path/to/this/folder",
         runs=runs,
         results=record["results"],
+        conventions=checkpoint.conventions,
         metrics={key: SCORE_LABELS[key] for key in _METRICS},
         most_tokens=MAX_UTTERANCE_TOKENS,
         fingerprint=stored.fingerprint,

@@ -14,6 +14,7 @@ from safetensors.torch import load, save
 from tokenizers import Tokenizer
 
 from ..data.reading import check_fetched, read_json
+from ..decoding.conventions.head import Head
 from ..decoding.settings import Decoding
 from ..errors import TrackerError
 from ..modeling.assemblies import ASSEMBLIES, BY_CONTEXT
@@ -24,6 +25,7 @@ from ..runtime.inputs import Featurizer
 from ..support.files import write_json
 from ..support.settings import require_choice
 from ..version import __version__
+from .conventions import read_heads, write_heads
 from .formats import FORMAT_VERSION, as_fingerprinted, upgraded
 from .integrity import check_tokenizer, check_weights, foreign_tokenizer, tokenizer_digest, vocabulary_size
 from .weights import STORAGES, Uninitialised, adopt, digest, pack, unpack
@@ -57,6 +59,8 @@ class Checkpoint:
     """How the weights were trained, with their digest under ``weights``."""
     results: list[dict[str, Any]] = field(default_factory=list)
     """Scores, each with the ``fingerprint`` of the tracker that earned it."""
+    conventions: dict[str, Head] = field(default_factory=dict)
+    """By version of the data. They change no state unless one is asked for."""
 
     @classmethod
     def create(
@@ -89,6 +93,9 @@ class Checkpoint:
         """Write everything but the card into a new folder."""
         stored = self.stored()
         folder.mkdir()
+        digests = {"weights": stored.digest, "tokenizer": tokenizer_digest(json.loads(self.tokenizer_json))}
+        if self.conventions:
+            digests["conventions"] = write_heads(self.conventions, folder)
         config = {
             "model_type": MODEL_TYPE,
             "format_version": FORMAT_VERSION,
@@ -98,7 +105,7 @@ class Checkpoint:
             "model": asdict(self.model.config),
             "encoder": asdict(self.model.shape),
             "decoding": asdict(self.decoding),
-            "digests": {"weights": stored.digest, "tokenizer": tokenizer_digest(json.loads(self.tokenizer_json))},
+            "digests": digests,
         }
         write_json(folder / CONFIG, config)
         write_json(folder / ONTOLOGY, self.ontology.to_json(), indent=None)
@@ -147,6 +154,8 @@ class Checkpoint:
             checkpoint.set_weights(weights)
         checkpoint.decoding, checkpoint.storage = decoding, storage
         checkpoint.training, checkpoint.results = training, results
+        with _damage(name, "conventions.json"):
+            checkpoint.conventions = read_heads(folder, digests.get("conventions"), name)
         # Some encoders have spare embeddings, so without a digest a smaller vocabulary needs a second sign.
         doubtful = not digests and results and vocabulary_size(tokenizer) < shape.vocabulary
         if doubtful and not checkpoint.stored().record["results"]:

@@ -9,6 +9,7 @@ from typing import Any
 from ..errors import TrackerError
 from ..support.hub_errors import HUB_NAME, hub_errors
 from .checkpoint import CONFIG, RECORD, REQUIRED_FILES, read_config
+from .conventions import FILES as CONVENTIONS
 
 BUNDLED = ("topk", "ddsa")
 
@@ -35,4 +36,4 @@ def _download(name: str, options: dict[str, Any]) -> Path:
     with hub_errors(name):
         # The config comes first, so that another model's weights are never downloaded.
         read_config(Path(hf_hub_download(name, CONFIG, **options)).parent, name)
-        return Path(snapshot_download(name, allow_patterns=[*REQUIRED_FILES, RECORD], **options))
+        return Path(snapshot_download(name, allow_patterns=[*REQUIRED_FILES, RECORD, *CONVENTIONS], **options))

@@ -16,7 +16,8 @@ from tokenizers import Tokenizer
 from ..data.databases import read_database
 from ..data.dialogues import Exchange, State, parse_dialogue
 from ..decoding.belief import Belief, calibrated, weigh
-from ..decoding.decoder import Decoder, Prediction
+from ..decoding.conventions.following import Convention
+from ..decoding.decoder import Decoder, Prediction, Traces
 from ..decoding.settings import Decoding
 from ..errors import TrackerError
 from ..ontology.additions import add_rows, add_values
@@ -26,6 +27,7 @@ from ..runtime.hardware import pick_device, pick_precision
 from ..runtime.reading import Reading
 from ..storage.card import render_card
 from ..storage.checkpoint import CARD, CONFIG, Checkpoint, read_config
+from ..storage.conventions import DEFAULT, pick_head
 from ..storage.downloads import locate_checkpoint
 from ..storage.publishing import upload
 from ..support.files import staged
@@ -46,19 +48,26 @@ class Tracker:
         precision: str = "auto",
         spelling: str = "labels",
         today: date | str | None = None,
+        conventions: str = DEFAULT,
     ) -> None:
         require_choice("spelling", spelling, ("labels", "database"))
-        self._options = device, precision, spelling, today
+        self._options = device, precision, spelling, today, conventions
+        self.conventions = conventions
         self._database, self._today = spelling == "database", _reference_date(today, checkpoint)
         self.device = pick_device(device)
         self.precision = pick_precision(precision, self.device)
         self._use(checkpoint)
 
     def _use(self, checkpoint: Checkpoint) -> None:
-        self.checkpoint, self.ontology = checkpoint, checkpoint.ontology
-        self.decoder = Decoder(self.ontology, checkpoint.decoding)
+        self._decode_as(checkpoint)
         self.engine = Engine(checkpoint.model, checkpoint.featurizer.on(self._today), self.device, self.precision)
         self._follower = FOLLOWERS[checkpoint.model.reads_state](self.engine, self.ontology)
+
+    def _decode_as(self, checkpoint: Checkpoint) -> None:
+        head = pick_head(checkpoint.conventions, self.conventions)
+        self.checkpoint, self.decoder = checkpoint, Decoder(checkpoint.ontology, checkpoint.decoding)
+        self.ontology = head.respelled(checkpoint.ontology) if head else checkpoint.ontology
+        self._convention = Convention(checkpoint.ontology, self.decoder, head) if head else None
 
     @classmethod
     def from_pretrained(
@@ -74,6 +83,7 @@ class Tracker:
         precision: str = "auto",
         spelling: str = "labels",
         today: date | str | None = None,
+        conventions: str = DEFAULT,
     ) -> Tracker:
         """Load ``topk`` or ``ddsa`` from the package, a checkpoint's folder, or ``owner/name`` from the Hub."""
         folder = locate_checkpoint(
@@ -84,7 +94,7 @@ class Tracker:
             local_files_only=local_files_only,
             force_download=force_download,
         )
-        return cls(Checkpoint.read(folder, model_name_or_path), device, precision, spelling, today)
+        return cls(Checkpoint.read(folder, model_name_or_path), device, precision, spelling, today, conventions)
 
     def save_pretrained(self, save_directory: str | os.PathLike[str], *, repo_id: str | None = None) -> None:
         """Write the checkpoint and its card, all or nothing. ``repo_id`` is the name that the card's examples load.
@@ -142,7 +152,9 @@ class Tracker:
         decoding, items = self.checkpoint.decoding, []
         for slot, key, chance, values in zip(self.ontology.slots, *prediction[:3]):
             sure = calibrated(chance, decoding.confidence)
-            others = {other: own for other, own in weigh(values, slot.label, decoding).items() if own and other != key}
+            trace = prediction.traces.get(slot.label)
+            values = trace["chances"] if trace else weigh(values, slot.label, decoding)
+            others = {other: own for other, own in values.items() if own and other != key}
             shares = {other: (1 - sure) * own / sum(others.values()) for other, own in others.items()}
             ranked = [(key, sure), *sorted(shares.items(), key=lambda pair: -pair[1])][:top]
             items.append({slot.spell(own, self._database): share for own, share in ranked})
@@ -166,7 +178,7 @@ class Tracker:
         old = self.checkpoint
         if old.model.reads_state:
             raise TrackerError("a checkpoint with context=full has fixed candidates; use a small preset to add values")
-        ontology = copy.deepcopy(self.ontology)
+        ontology = copy.deepcopy(old.ontology)
         change(ontology, {word.lower() for word in Tokenizer.from_str(old.tokenizer_json).get_vocab()})
         with torch.random.fork_rng(devices=[]):
             new = Checkpoint.create(old.model.config, old.model.shape, old.tokenizer_json, ontology, old.model.assembly)
@@ -177,23 +189,31 @@ class Tracker:
         self, dialogues: Sequence[Sequence[Exchange]], domains: Iterable[str] | None = None
     ) -> list[list[Prediction]]:
         """Every exchange of every dialogue, each from the belief that the last one left."""
-        return self._follower.predict(dialogues, self.decoder, self.ontology.scope(domains))
+        found = self._follower.predict(dialogues, self.decoder, self.ontology.scope(domains))
+        return list(map(self.conventional, dialogues, found))
+
+    def conventional(self, exchanges: Sequence[Exchange], turns: list[Prediction]) -> list[Prediction]:
+        """What the decoder gives for a dialogue, under the tracker's conventions."""
+        return self._convention.follow(exchanges, turns) if self._convention else turns
 
     def step(
         self, exchanges: Sequence[Exchange], before: Prediction, domains: Iterable[str] | None = None
     ) -> Prediction:
         """The last exchange, given the outcome of the one before it."""
-        return self.decoder.conclude(before, self._follower.read_last(exchanges, before, self.ontology.scope(domains)))
+        own = self.decoder.standing(before.belief) if self._convention else before
+        after = self.decoder.conclude(own, self._follower.read_last(exchanges, own, self.ontology.scope(domains)))
+        return self._convention.conclude(exchanges[-1], own, after, before.traces) if self._convention else after
 
-    def standing(self, belief: Belief, reading: Reading | None = None) -> Prediction:
+    def standing(self, belief: Belief, reading: Reading | None = None, traces: Traces | None = None) -> Prediction:
         """The state that a belief stands for."""
-        return self.decoder.standing(belief, reading)
+        own = self.decoder.standing(belief, reading)
+        return self._convention.standing(own, traces) if self._convention and traces else own
 
     def decoded(self, decoding: Decoding) -> Tracker:
         """A tracker with the same network and another decoding."""
         other = object.__new__(type(self))
         vars(other).update(vars(self))
-        other.checkpoint, other.decoder = replace(self.checkpoint, decoding=decoding), Decoder(self.ontology, decoding)
+        other._decode_as(replace(self.checkpoint, decoding=decoding))
         return other
 
     def without(self, *rules: str) -> Tracker:
