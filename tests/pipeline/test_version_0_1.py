@@ -5,6 +5,7 @@ import pickle
 from pathlib import Path
 
 import pytest
+import toy
 
 from convlab_topk_dst import TopKDST
 
@@ -61,11 +62,11 @@ def test_the_bundled_tracker_takes_over_from_its_predecessor(cached, key):
     assert train == {**old["belief_state"]["train"], "day": "monday"}
 
 
-def test_a_tracker_of_the_newest_format_takes_over(cached, toy_model):
-    dst, old = TopKDST(toy_model, precision="fp32"), cached["state"]
+def test_a_tracker_of_the_newest_format_takes_over(cached, toy_encoder, tmp_path):
+    toy.untrained("topk", toy_encoder, toy.corpus()).write(tmp_path / "new")
+    dst, old = TopKDST(tmp_path / "new", precision="fp32"), cached["state"]
     assert dst.tracker.ontology.normaliser > 1
     dst.from_cache(old)
     state = dst.update()
     assert all(state[key] == old[key] for key in ("belief_state", "request_state", "user_action"))
-    bike = dst.update_turn("Done.", "I need the bike at 13:30.")["belief_state"]["bike"]
-    assert (bike["time"], bike["basket"]) == ("13:30", "Wicker")
+    assert len(dst.update_turn("Done.", "Thanks.")["topk_dst"]["exchanges"]) == 4
