@@ -35,7 +35,8 @@ class Augmenter:
         if dialogue.split != COMPOSED:
             dialogue = self._rename(dialogue, random)
         example = self._hide_mentions(label(self._checkpoint, self._retype(dialogue, random), first), random)
-        return example._replace(turns=[self._drop_words(turn, random) for turn in example.turns])
+        exact = self._config.exact_labels == "all" or self._config.exact_labels == dialogue.split == COMPOSED
+        return example._replace(turns=[self._drop_words(turn, random) for turn in example.turns], exact=exact)
 
     def _rename(self, dialogue: Dialogue, random: Random) -> Dialogue:
         if random.random() < self._config.renaming:

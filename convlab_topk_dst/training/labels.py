@@ -26,6 +26,8 @@ class Example(NamedTuple):
     """1, 0 or ``UNLABELLED`` for each act at each turn."""
     spans: list[list[Mention]]
     """Where each turn spells a labelled value of an open slot."""
+    exact: bool = False
+    """The labels are never late or missing, so each turn is learnt from the labelled state before it."""
 
 
 def label(checkpoint: Checkpoint, dialogue: Dialogue, first: int = 0) -> Example:

@@ -17,6 +17,8 @@ from .presets import TrainingConfig
 _EVENT_COST = 0.05
 """Giving a slot the value that it has explains the labels as well as keeping it does. This cost makes the model keep
 it, so that silence about a slot never wipes it, nor brings an older value back."""
+_LEAST, _LEAST_IF_EXACT = 1e-7, 1e-12
+"""A label that the model finds less likely than this is taken for a mistake, and teaches little."""
 _BOUNDARY_WEIGHT = 0.3
 """Every labelled span also teaches where it stops, even where the slot took a mention instead."""
 
@@ -54,13 +56,16 @@ def summed_loss(
 
     belief, beliefs = targets.before.double(), []
     fits = torch.arange(known.shape[-1], device=odds.device) > 0
-    for copied, own in zip(copy.unbind(1), taken.unbind(1)):
+    exact = torch.tensor([example.exact for example in examples], device=odds.device)[:, None, None]
+    for copied, own, right in zip(copy.unbind(1), taken.unbind(1), targets.right.unbind(1)):
         belief = blend(belief, arriving(belief, copied, own, fits))
         beliefs.append(belief)
+        belief = torch.where(exact & right.any(-1, keepdim=True), _corrected(belief, right), belief)
     chances = torch.stack(beliefs, 1)
     # An empty label is also explained by a true value that the labels left out.
     left_out = config.missing_values * chances[..., 2:].sum(-1) + config.missing_dontcare * chances[..., 1]
-    losses = -((chances * targets.right).sum(-1) + left_out * targets.right[..., 0] + 1e-7).clamp(max=1).log()
+    explained = (chances * targets.right).sum(-1) + left_out * targets.right[..., 0]
+    losses = -(explained + torch.where(exact, _LEAST_IF_EXACT, _LEAST)).clamp(max=1).log()
     losses = losses + _EVENT_COST * keeps * (1 - keep[..., 0])
 
     acts = nn.functional.binary_cross_entropy_with_logits(output.acts, targets.acts.clamp_min(0), reduction="none")
@@ -69,6 +74,16 @@ def summed_loss(
         + config.act_weight * (acts * (targets.acts != UNLABELLED)).sum()
         - _BOUNDARY_WEIGHT * ends.clamp_min(-30).sum()
     )
+
+
+def _corrected(belief: Tensor, right: Tensor) -> Tensor:
+    """The belief given that the labels are right.
+
+    Without this, doubt about an earlier turn explains a withdrawn or changed value better than a rare event does, and
+    the event is never learnt.
+    """
+    known = (belief.detach() + _LEAST_IF_EXACT) * right
+    return known / known.sum(-1, keepdim=True).clamp_min(_LEAST_IF_EXACT)
 
 
 def _span_ends(stops: Tensor, targets: _Targets) -> tuple[Tensor, Tensor]:

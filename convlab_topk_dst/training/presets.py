@@ -48,6 +48,8 @@ class TrainingConfig:
     """Whether the recipe mends the labels."""
     everyday: float = 3.0
     """How many dialogues the recipe composes from its everyday language, as a share of train."""
+    exact_labels: str = "composed"
+    """The dialogues whose labels are never late or missing: ``all``, the recipe's ``composed`` ones, or ``none``."""
     missing_values: float = 0.0
     """The share of true values that the labels are taken to leave out."""
     missing_dontcare: float = 0.0
@@ -86,6 +88,7 @@ class TrainingConfig:
         require_range(self, 0, 0.9, "missing_values", "missing_dontcare")
         require_range(self, 0, 100, "emphasis", "act_weight", "references", "everyday")
         require_range(self, 0, 2**32 - 1, "seed")
+        require_choice("exact_labels", self.exact_labels, ("all", "composed", "none"))
         require_choice("inherit", self.inherit, ("all", "encoder"))
         require_choice("precision", self.precision, ("auto", "fp32", "bf16"))
         require_choice("storage", self.storage, STORAGES)

@@ -40,7 +40,7 @@ def loss_of(checkpoint, output, examples, **settings):
 
 
 def by_hand(checkpoint, example, odds):
-    """An output in which every slot keeps its value, but for ``odds``: by turn and slot's label, each event's chance."""
+    """An output in which every slot keeps its value, but for ``odds``: each event's chance, by turn and slot."""
     output, events = run(checkpoint, [example]), checkpoint.model.events()
     chances = torch.zeros_like(output.events)
     chances[..., 0] = 1
@@ -119,3 +119,12 @@ def test_either_alternative_counts_in_the_choice_of_an_epoch(toy_model):
         return Validation([own], [], checkpoint.ontology, config, torch.device("cpu")).score(checkpoint)
 
     assert [score(value) for value in ("tea|cocoa", "cocoa|tea", "cocoa|coffee")] == [1, 1, 0]
+
+
+def test_with_exact_labels_doubt_about_an_earlier_turn_does_not_explain_a_withdrawal(checkpoint, likelihood_alone):
+    example = example_of(checkpoint, ("Tea.", {"cafe/drink": "tea"}), ("No.", {}))
+    odds = {(0, "cafe/drink"): {KEEP: 0.5, "tea": 0.5}, (1, "cafe/drink"): {KEEP: 0.999, "": 0.001}}
+    output = by_hand(checkpoint, example, odds)
+    loose, exact = (loss_of(checkpoint, output, [example._replace(exact=own)]) for own in (False, True))
+    assert loose == pytest.approx(-math.log(0.5 * 0.5005), abs=1e-3)
+    assert exact == pytest.approx(-math.log(0.5 * 0.001), abs=1e-3)

@@ -21,6 +21,12 @@ _SHORT_WORDS, _LONG_WORDS = (20, 90), (80, 130)
 """Scenes are added until a dialogue has a number of words that is drawn from such a range."""
 _SHORT_EXCHANGES, _LONG_EXCHANGES = 4, 9
 _TRIES = 4
+_EMPHASIS = {
+    **dict.fromkeys(("withdrawal", "synonym", "request", "list-choice"), 2.0),
+    **dict.fromkeys(("correction", "negation", "going-back"), 1.5),
+    **dict.fromkeys(("spoken-time", "short-day", "party"), 0.5),
+}
+"""How much more often a kind is drawn. The network is slow to learn some, and the normaliser does most of others."""
 _KEYS = {(domain, full_name((domain, name))): (domain, name) for domain, names in SLOTS.items() for name in names}
 _FULL_NAMES = {key: name for (_, name), key in _KEYS.items()}
 
@@ -38,8 +44,9 @@ class Composer:
     def __init__(self, stage: Stage, real: Sequence[Dialogue] = ()) -> None:
         self.stage, self.rng = stage, stage.rng
         self.real = [dialogue for dialogue in real if dialogue.states and None not in dialogue.states[:3]]
-        self.kinds = [cues for kind, cues in stage.cues.items() if kind != ADDITION]
-        self.weights = list(accumulate(len(cues) ** 0.5 for cues in self.kinds))
+        kinds = {kind: cues for kind, cues in stage.cues.items() if kind != ADDITION}
+        self.kinds = list(kinds.values())
+        self.weights = list(accumulate(_EMPHASIS.get(kind, 1) * len(cues) ** 0.5 for kind, cues in kinds.items()))
         if not self.kinds:
             raise TrackerError("there are no phrasings to compose dialogues from")
 
