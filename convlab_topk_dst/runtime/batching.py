@@ -8,6 +8,21 @@ from ..modeling.network import Network
 from ..modeling.schema import Scope
 from .inputs import Turn
 
+_SHARE_TURNS = 8
+
+
+def shares(lengths: Sequence[int]) -> list[list[int]]:
+    """The places of dialogues with these numbers of turns, in groups that are worth a pass. The longest come first."""
+    groups: list[list[int]] = []
+    turns = _SHARE_TURNS
+    for place in sorted(range(len(lengths)), key=lambda place: -lengths[place]):
+        if turns >= _SHARE_TURNS:
+            groups.append([])
+            turns = 0
+        groups[-1].append(place)
+        turns += lengths[place]
+    return groups
+
 
 class Extent(NamedTuple):
     turns: int

@@ -6,7 +6,7 @@ import copy
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache, partial
 from itertools import chain, islice
-from typing import Any, Callable, NamedTuple, Optional, Sequence, Tuple
+from typing import Callable, NamedTuple, Optional, Sequence, Tuple, TypeVar
 
 import torch
 from torch import nn
@@ -16,39 +16,32 @@ from ..modeling.batch import Batch
 from ..modeling.layers.attention import Cache
 from ..modeling.network import Network, Output
 from ..modeling.schema import Scope
-from .batching import Extent, Footprint, Limits
+from .batching import Extent, Footprint, Limits, shares
 from .export.kinds import Kernels
 from .graph_network import GraphNetwork
 from .hardware import pick_kernels
 from .inputs import Featurizer, Turn
 from .interpreter import Interpreter, Logits
+from .memories import Memories, Memory
 from .reading import Reading
 
 _CPU_BYTES, _GPU_BYTES = 256 << 20, 2 << 30
 _CPU_BATCH_TOKENS, _GPU_BATCH_TOKENS = 512, 16384
 """On a CPU, larger batches fall out of the cache and run slower."""
-_ROW_TOKENS, _GRAPH_ROW_TOKENS = 768, 256
+_ROW_TOKENS, _GRAPH_ROW_TOKENS = 768, 128
 """ONNX Runtime starts fast enough for short rows, which spare attention the later turns that it would mask."""
-_CACHED_TOKENS = 8192
 
 Domains = Optional[Tuple[str, ...]]
 """The domains in play, or ``None`` for all."""
 _Dialogues = Sequence[Sequence[Turn]]
+Exchanges = Sequence[Sequence[Exchange]]
+_Result = TypeVar("_Result")
 
 
 class _Runner(NamedTuple):
     network: Callable[[Batch, Cache], Logits]
     interpret: Interpreter
     limits: Limits
-
-
-class _Memory(NamedTuple):
-    """The exchanges within the window, and their keys and values."""
-
-    turns: Sequence[Turn] = ()
-    tensors: dict[str, Any] | None = None
-    next_turn: int = 0
-    tokens: int = 0
 
 
 class Engine:
@@ -64,12 +57,27 @@ class Engine:
         self._window = model.config.window
         self.horizon = 512 if model.reads_state else self._window * (model.shape.layers + 1)
         """Each layer looks one window further back. Older exchanges cannot reach the newest."""
-        self._memories: dict[tuple[Domains, tuple[Exchange, ...]], _Memory] = {}
+        self._memories = Memories()
 
-    def read_dialogues(self, dialogues: _Dialogues, domains: Domains = None) -> list[list[Reading]]:
+    def spread(
+        self, work: Callable[[Exchanges, int], list[_Result]], dialogues: Exchanges, domains: Domains
+    ) -> list[_Result]:
+        """``work(dialogues, threads)``, which gives a result for each dialogue, done in shares where that is faster.
+
+        A share for each thread keeps the cores busier than all threads on each small operation do, and one thread's
+        Python runs while the others are in the network.
+        """
+        threads, parts = torch.get_num_threads(), shares(list(map(len, dialogues)))
+        if len(parts) <= 2 * threads or not isinstance(self._runner(1, domains).network, GraphNetwork):
+            return work(dialogues, threads)
+        with ThreadPoolExecutor(threads) as pool:
+            found = (pool.map if threads > 1 else map)(lambda part: work([dialogues[at] for at in part], 1), parts)
+            results = dict(zip(chain(*parts), chain(*found)))
+        return [results[at] for at in range(len(dialogues))]
+
+    def read_dialogues(self, dialogues: _Dialogues, threads: int, domains: Domains = None) -> list[list[Reading]]:
         """Every exchange of every dialogue."""
-        threads, extents = torch.get_num_threads(), list(map(Extent.of, dialogues))
-        runner = self._runner(threads, domains)
+        runner, extents = self._runner(threads, domains), list(map(Extent.of, dialogues))
         order = sorted((at for at, own in enumerate(extents) if own.turns), key=lambda at: extents[at].tokens)
         short = [at for at in order if runner.limits.fits(extents[at])]
         groups = [[at] for at in reversed(order) if not runner.limits.fits(extents[at])]
@@ -80,29 +88,18 @@ class Engine:
             arrange = runner.limits.in_a_row if on_graph else runner.limits.side_by_side
             groups += [[short[place] for place in run] for run in arrange([extents[at] for at in short])]
 
-        members = [[dialogues[at] for at in group] for group in groups]
-        if on_graph and len(groups) > 2 * threads > 2:
-            # A row for each thread keeps the cores busier than all threads on each small operation do.
-            with ThreadPoolExecutor(threads) as pool:
-                found = list(pool.map(partial(self._read_together, self._runner(1, domains)), members))
-        else:
-            found = [self._read_together(runner, own) for own in members]
+        found = [self._read_together(runner, [dialogues[at] for at in group]) for group in groups]
         readings = dict(zip(chain(*groups), chain(*found)))
         return [readings.get(at, []) for at in range(len(dialogues))]
 
     def read_last(self, exchanges: Sequence[Exchange], domains: Domains = None) -> Reading:
         """The last exchange, in the light of the earlier ones, which are encoded only if the cache lacks them."""
         earlier, runner = tuple(exchanges[-self.horizon - 1 : -1]), self._runner(torch.get_num_threads(), domains)
-        memory = self._memories.pop((domains, earlier), None)
+        memory = self._memories.take((domains, earlier))
         if memory is None:
-            memory = self._read_in_chunks(runner, list(map(self.featurizer.turn, earlier)), _Memory())[1]
+            memory = self._read_in_chunks(runner, list(map(self.featurizer.turn, earlier)), Memory())[1]
         readings, memory = self._read_in_chunks(runner, [self.featurizer.turn(exchanges[-1])], memory)
-        self._memories[domains, tuple(exchanges[-self.horizon :])] = memory
-        held = 0
-        for key, kept in reversed(list(self._memories.items())):
-            if held > _CACHED_TOKENS:
-                self._memories.pop(key, None)
-            held += kept.tokens
+        self._memories.keep((domains, tuple(exchanges[-self.horizon :])), memory)
         return readings[0]
 
     @torch.inference_mode()
@@ -130,7 +127,7 @@ class Engine:
 
     def _read_together(self, runner: _Runner, dialogues: _Dialogues) -> list[list[Reading]]:
         if len(dialogues) == 1 and not runner.limits.fits(Extent.of(dialogues[0])):
-            return [self._read_in_chunks(runner, dialogues[0], _Memory())[0]]
+            return [self._read_in_chunks(runner, dialogues[0], Memory())[0]]
         if not isinstance(runner.network, GraphNetwork):
             logits = runner.network(self.featurizer.batch(dialogues, multiple=8), Cache())
             return runner.interpret(logits, dialogues, dialogues)
@@ -142,7 +139,7 @@ class Engine:
         readings = iter(runner.interpret(runner.network(batch._replace(**apart), Cache()), [row], [row])[0])
         return [list(islice(readings, len(own))) for own in dialogues]
 
-    def _read_in_chunks(self, runner: _Runner, turns: Sequence[Turn], memory: _Memory) -> tuple[list[Reading], _Memory]:
+    def _read_in_chunks(self, runner: _Runner, turns: Sequence[Turn], memory: Memory) -> tuple[list[Reading], Memory]:
         readings, extents = [], [Extent(1, len(turn.tokens)) for turn in turns]
         cached = memory.tokens + sum(sorted(own.tokens for own in extents)[-self._window :])
         for run in runner.limits.in_a_row(extents, cached):
@@ -152,7 +149,7 @@ class Engine:
             readings += runner.interpret(logits, [chunk], [seen])[0]
             kept = seen[-self._window :]
             tokens, mentions = sum(len(turn.tokens) for turn in kept), sum(len(turn.mentions) for turn in kept)
-            memory = _Memory(kept, cache.last(tokens=tokens, mentions=mentions), memory.next_turn + len(chunk), tokens)
+            memory = Memory(kept, cache.last(tokens=tokens, mentions=mentions), memory.next_turn + len(chunk), tokens)
         return readings, memory
 
 

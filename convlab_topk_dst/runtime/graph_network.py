@@ -4,6 +4,9 @@ some hundreds of small operations.
 
 from __future__ import annotations
 
+import ctypes
+import sys
+from contextlib import suppress
 from itertools import chain
 from typing import TYPE_CHECKING, Any, Iterator
 
@@ -32,8 +35,9 @@ _EXAMPLES = ((2, 11, 5, 18, 8), (3, 17, 4, 6, 15))
 class GraphNetwork:
     def __init__(self, model: Network, featurizer: Featurizer, kernels: Kernels, threads: int) -> None:
         """``model`` has been fixed in fp32 on the CPU."""
-        graph = stored(_sources(model, kernels), lambda: derive(model, featurizer, kernels))
-        self._session = Session(graph, threads)
+        _release_free_memory()
+        self._session = Session(stored(_sources(model, kernels), lambda: derive(model, featurizer, kernels)), threads)
+        _release_free_memory()
         self._words = model.encoder.words.weight.numpy()
         self._no_past = {
             name[len(_PAST) :]: np.zeros([size if isinstance(size, int) else 0 for size in own.shape], _TYPES[own.type])
@@ -48,6 +52,13 @@ class GraphNetwork:
         outputs = self._session({**inputs, _WORDS: self._words})
         cache.present = {name: outputs[_PRESENT + name] for name in self._no_past}
         return Logits(*(outputs[name] for name in Logits._fields))
+
+
+def _release_free_memory() -> None:
+    """Loading frees tens of megabytes between what it keeps, and glibc gives those back only when it is asked to."""
+    if sys.platform == "linux":
+        with suppress(AttributeError, OSError):
+            ctypes.CDLL(None).malloc_trim(0)
 
 
 def derive(model: Network, featurizer: Featurizer, kernels: Kernels) -> bytes:

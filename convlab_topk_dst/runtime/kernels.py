@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import platform
+import warnings
 from functools import lru_cache
 from importlib import import_module
 from importlib.util import find_spec
@@ -20,7 +21,15 @@ _PROBE_SHAPE = 8, 64
 
 
 def installed() -> bool:
-    return all(map(find_spec, ("onnx", "onnxruntime")))
+    """And able to load, which on Windows it is not without the Visual C++ runtime."""
+    if not all(map(find_spec, ("onnx", "onnxruntime"))):
+        return False
+    try:
+        import_module("onnxruntime")
+    except (ImportError, OSError) as error:
+        warnings.warn(f"onnxruntime does not load ({error}), so tracking on the CPU is slower", stacklevel=1)
+        return False
+    return True
 
 
 def bytes_pay() -> bool:

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Sequence
+
+import torch
 
 from ..data.dialogues import Exchange
 from ..decoding.decoder import Decoder, Prediction
 from ..ontology.slots import Ontology
-from ..runtime.engine import Domains, Engine
+from ..runtime.engine import Domains, Engine, Exchanges
 from ..runtime.inputs import Turn
 from ..runtime.reading import Reading
 
@@ -16,13 +19,14 @@ class Follower:
     def __init__(self, engine: Engine, ontology: Ontology) -> None:
         self._engine, self._ontology = engine, ontology
 
-    def predict(
-        self, dialogues: Sequence[Sequence[Exchange]], decoder: Decoder, domains: Domains
-    ) -> list[list[Prediction]]:
+    def predict(self, dialogues: Exchanges, decoder: Decoder, domains: Domains) -> list[list[Prediction]]:
+        return self._engine.spread(partial(self._follow, decoder, domains), dialogues, domains)
+
+    def _follow(self, decoder: Decoder, domains: Domains, dialogues: Exchanges, threads: int) -> list[list[Prediction]]:
         turns = [list(map(self._engine.featurizer.turn, exchanges)) for exchanges in dialogues]
         return [
             decoder.follow(self._within(reading, domains) for reading in readings)
-            for readings in self._engine.read_dialogues(turns, domains)
+            for readings in self._engine.read_dialogues(turns, threads, domains)
         ]
 
     def read_last(self, exchanges: Sequence[Exchange], before: Prediction, domains: Domains) -> Reading:
@@ -40,20 +44,18 @@ class Follower:
 
 
 class PaperFollower(Follower):
-    def predict(
-        self, dialogues: Sequence[Sequence[Exchange]], decoder: Decoder, domains: Domains
-    ) -> list[list[Prediction]]:
+    def _follow(self, decoder: Decoder, domains: Domains, dialogues: Exchanges, threads: int) -> list[list[Prediction]]:
         turns, results = list(map(self._turns, dialogues)), [[decoder.start()] for _ in dialogues]
         for count in range(1, max(map(len, turns), default=0) + 1):
             going = [(result, own) for result, own in zip(results, turns) if len(own) >= count]
             inputs = [[self._engine.featurizer.with_history(own[:count], result[-1].keys)] for result, own in going]
-            for (result, _), [reading] in zip(going, self._engine.read_dialogues(inputs)):
+            for (result, _), [reading] in zip(going, self._engine.read_dialogues(inputs, threads)):
                 result.append(decoder.conclude(result[-1], self._within(reading, domains)))
         return [result[1:] for result in results]
 
     def read_last(self, exchanges: Sequence[Exchange], before: Prediction, domains: Domains) -> Reading:
         whole = self._engine.featurizer.with_history(self._turns(exchanges[-self._engine.horizon :]), before.keys)
-        return self._within(self._engine.read_dialogues([[whole]])[0][0], domains)
+        return self._within(self._engine.read_dialogues([[whole]], torch.get_num_threads())[0][0], domains)
 
     def _turns(self, exchanges: Sequence[Exchange]) -> list[Turn]:
         return [self._engine.featurizer.turn(exchange, find=False) for exchange in exchanges]

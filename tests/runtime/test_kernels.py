@@ -11,7 +11,7 @@ import torch
 from convlab_topk_dst import Tracker, TrackerError
 from convlab_topk_dst.runtime import kernels
 from convlab_topk_dst.runtime.export.kinds import FULL, PAIRED
-from convlab_topk_dst.runtime.hardware import pick_precision
+from convlab_topk_dst.runtime.hardware import pick_kernels, pick_precision
 from convlab_topk_dst.runtime.session import Session
 
 pytestmark = pytest.mark.skipif(not kernels.installed(), reason="needs ONNX Runtime")
@@ -105,3 +105,12 @@ def test_a_tracker_survives_pickling_and_a_fork(monkeypatch):
     worker.join(120)
     worker.kill()
     assert worker.exitcode == 0
+
+
+def test_an_onnx_runtime_that_does_not_load_is_named_and_torch_runs(monkeypatch):
+    def fail(name):
+        raise ImportError("DLL load failed")
+
+    monkeypatch.setattr(kernels, "import_module", fail)
+    with pytest.warns(UserWarning, match="DLL load failed"):
+        assert pick_kernels(pick_precision("auto", CPU), CPU) is None

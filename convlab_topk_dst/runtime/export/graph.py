@@ -120,12 +120,15 @@ class Graph:
             if needed.intersection(node.outputs):
                 needed.update(node.inputs)
                 nodes.append(node)
-        constants = [numpy_helper.from_array(own, name) for name, own in self._constants.items() if name in needed]
         inputs = [own for own in self._inputs if own.name in needed]
         written = [_written(node, renamed) for node in reversed(nodes)]
-        graph = helper.make_graph(written, "graph", inputs, [ValueInfoProto(name=n) for n in outputs], constants)
+        graph = helper.make_graph(written, "graph", inputs, [ValueInfoProto(name=n) for n in outputs])
         opsets = [helper.make_opsetid("", _OPSET), helper.make_opsetid("com.microsoft", 1)]
-        return helper.make_model(graph, opset_imports=opsets, ir_version=_IR_VERSION).SerializeToString()
+        model = helper.make_model(graph, opset_imports=opsets, ir_version=_IR_VERSION)
+        # Last and one by one, as each of the helpers above copies all that it is given.
+        constants = (numpy_helper.from_array(own, name) for name, own in self._constants.items() if name in needed)
+        model.graph.initializer.extend(constants)
+        return model.SerializeToString()
 
     def _name(self, argument: Any) -> str:
         if isinstance(argument, (str, Value)):

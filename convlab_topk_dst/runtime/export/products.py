@@ -50,7 +50,7 @@ def round_weights(weight: Tensor, paired: bool) -> tuple[Tensor, Tensor]:
         even = nn.functional.pad(weight, (0, weight.shape[1] % 2))
         reach = reach.maximum((even[:, ::2] + even[:, 1::2]).abs().amax(1))
     scale = reach.clamp_min(1e-12) / 127
-    return (weight / scale[:, None]).round().to(torch.int8), scale
+    return (weight / scale[:, None]).round_().to(torch.int8), scale
 
 
 def matmul(g: Graph, out: Value, left: Any, right: Any, alpha: float = 1.0) -> str:

@@ -1,0 +1,49 @@
+"""The encoded exchanges of the dialogues that are going on."""
+
+from __future__ import annotations
+
+from collections import deque
+from typing import Any, Hashable, NamedTuple, Sequence
+
+from .inputs import Turn
+
+_FIRST_ROOM, _MOST_TOKENS, _MOST_DROPPED = 1, 8192, 1024
+
+
+class Memory(NamedTuple):
+    """The exchanges within the window, and their keys and values."""
+
+    turns: Sequence[Turn] = ()
+    tensors: dict[str, Any] | None = None
+    next_turn: int = 0
+    tokens: int = 0
+
+
+class Memories:
+    """A dialogue's memory takes megabytes, and nobody says when the dialogue has ended.
+
+    So there is room for one at first, and for one more whenever a dialogue that was dropped turns out to go on.
+    """
+
+    def __init__(self) -> None:
+        self._kept: dict[Hashable, Memory] = {}
+        self._dropped: deque[int] = deque(maxlen=_MOST_DROPPED)
+        self._room = _FIRST_ROOM
+
+    def take(self, key: Hashable) -> Memory | None:
+        memory = self._kept.pop(key, None)
+        if memory is None and hash(key) in self._dropped:
+            self._room += 1
+        return memory
+
+    def keep(self, key: Hashable, memory: Memory) -> None:
+        self._kept.pop(key, None)
+        self._kept[key], tokens = memory, 0
+        for count, (old, kept) in enumerate(reversed(self._kept.copy().items())):
+            if count >= self._room or tokens > _MOST_TOKENS:
+                self._kept.pop(old, None)
+                self._dropped.append(hash(old))
+            tokens += kept.tokens
+
+    def clear(self) -> None:
+        self._kept.clear()
