@@ -12,7 +12,7 @@ from typing import Any, Iterable
 from ..errors import TrackerError
 from ..support.hub_errors import HUB_NAME, hub_errors
 from .dialogues import Dialogue, State, parse_dialogue, parse_state, split_name
-from .reading import parse_json, read_json, read_zipped
+from .reading import cell_text, parse_json, read_json, read_zipped
 from .states import complete_states
 
 _DIALOGUES, _ONTOLOGY, _DATABASES = "dialogues.json", "ontology.json", "*_db.json"
@@ -141,7 +141,7 @@ def _database_rows(rows: Any, slots: Iterable[str]) -> list[dict[str, str]]:
     names = {squash(slot): slot for slot in slots}
     return [
         {
-            names[squash(column)]: f"{value:.15g}" if isinstance(value, float) else str(value).strip()
+            names[squash(column)]: cell_text(value)
             for column, value in row.items()
             if squash(column) in names and isinstance(value, (str, int, float)) and squash(str(value))
         }

@@ -10,7 +10,7 @@ from typing import Any, Iterable, Mapping
 
 from ..errors import TrackerError
 from ..ontology.slots import DONTCARE, Ontology, Slot
-from .reading import read_json
+from .reading import cell_text, read_json
 
 _NOT_KNOWN = ("na", "nan", "none", "null", "unknown")
 _YES_NO = {"true": "yes", "false": "no"}
@@ -56,7 +56,7 @@ def _read_row(row: Any, slots: Mapping[str, Slot], where: str) -> dict[str, str]
 
 def _spell(raw: str | Real, slot: Slot) -> str:
     """Empty where the row does not know the value."""
-    text = f"{raw:.15g}" if isinstance(raw, float) else " ".join(str(raw).split())
+    text = cell_text(raw)
     if slot.kind == "number":
         text = re.sub(r"^(\d+)\.00?$", r"\1", text)
     if slot.knows("yes") or slot.knows("no"):

@@ -84,8 +84,12 @@ def decode(content: bytes, name: object) -> str:
 
 
 def parse_json_lines(content: bytes, name: object) -> Iterator[tuple[str, Any]]:
-    """Where each line that is not blank stands, and what it holds."""
-    lines = re.split(r"\r\n?|\n", decode(content, name))
+    """Where each line that is not blank stands, and what it holds. One JSON list of objects is read item by item."""
+    text = decode(content, name)
+    if re.match(r"\s*\[\s*\{", text):
+        yield from ((f"item {number} of {name}", item) for number, item in enumerate(parse_json(text, name), 1))
+        return
+    lines = re.split(r"\r\n?|\n", text)
     if not any(line.strip() for line in lines):
         raise TrackerError(f"{name} is empty")
     for number, line in enumerate(lines, 1):
@@ -104,6 +108,11 @@ def parse_json(content: bytes | str, name: object) -> Any:
 
 def read_json(path: Path) -> Any:
     return parse_json(read_bytes(path), path)
+
+
+def cell_text(raw: object) -> str:
+    """A database's value, without the padding, odd spaces and ``.0`` that exports add."""
+    return f"{raw:.15g}" if isinstance(raw, float) else " ".join(str(raw).replace("\0", " ").split())
 
 
 def read_zipped(path: Path, patterns: tuple[str, ...]) -> dict[str, bytes]:

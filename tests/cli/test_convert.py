@@ -45,6 +45,17 @@ def test_a_release_converts_from_its_archive_folder_or_file(cli, tmp_path):
     cli("convert", tmp_path, "--output", tmp_path / "out/data.zip", fails="--overwrite")
 
 
+def test_a_list_of_ids_never_leaves_its_dialogues_in_train(cli, tmp_path):
+    for name, text in {**RELEASE, "valListFile.json": json.dumps(["B.json"], indent=1)}.items():
+        (tmp_path / name).write_bytes(text.encode())
+    arguments = ["convert", tmp_path, "--output", tmp_path / "data.zip", "--overwrite"]
+    assert "1 train, 1 validation, 1 test" in cli(*arguments).out
+    for text in ("", "C\n"):
+        (tmp_path / "testListFile.txt").write_text(text)
+        assert "testListFile.txt" in cli(*arguments, fails="names none of the dialogues").err
+    assert "3 train" in cli(*arguments, "--split", "train").out
+
+
 def test_what_is_not_a_release_is_refused(cli, toy_data, tmp_path):
     output = ["--output", tmp_path / "data.zip"]
     cli("convert", toy_data, *output, fails="holds no dialogues")

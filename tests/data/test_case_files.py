@@ -30,6 +30,12 @@ def test_cases_are_read_with_their_lines(tmp_path, encoding):
     assert cases[1].where.startswith("line 3 of ")
 
 
+@pytest.mark.parametrize("indent", [None, 2])
+def test_cases_may_be_one_json_list(tmp_path, indent):
+    cases = read_cases(write(tmp_path, json.dumps([GOOD, GOOD], indent=indent)))
+    assert [case.state for case in cases] == [GOOD["state"]] * 2 and cases[1].where.startswith("item 2 of ")
+
+
 @pytest.mark.parametrize(
     "line, cause",
     [

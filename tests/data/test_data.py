@@ -38,6 +38,11 @@ def test_a_databases_rows_may_be_wrapped_or_keyed():
         assert toy.corpus({**files, "cafe_db.json": content}).databases == wanted and wanted["cafe"]
 
 
+def test_a_databases_padding_and_odd_spaces_are_no_part_of_a_value():
+    corpus = toy.corpus({**toy.files(), "cafe_db.json": [{"name": " Blue\xa0Door\0"}, {"name": "Blue\r\nDoor"}]})
+    assert corpus.database_values["cafe", "name"] == ["Blue Door"]
+
+
 def test_an_archive_may_part_its_folders_with_backslashes(toy_data, tmp_path):
     with zipfile.ZipFile(tmp_path / "data.zip", "w") as archive:
         for name, content in toy.files().items():

@@ -39,13 +39,8 @@ _DATABASES = tuple(f"{domain}_db.json" for domain in ("attraction", "hotel", "re
 def convert(source: Path, output: Path, name: str, split: str | None = None) -> Counter[str]:
     """Write a unified-format archive, and return how many dialogues each split has."""
     files = _read_files(source)
-    listed = {
-        line.strip(): part
-        for file, part in _LIST_FILES.items()
-        for found in files
-        if found.startswith(file)
-        for line in decode(files[found], found).splitlines()
-    }
+    lists = {found: part for file, part in _LIST_FILES.items() for found in files if found.startswith(file)}
+    listed = {line.strip(' \t",[]'): lists[file] for file in lists for line in decode(files[file], file).splitlines()}
     counts: Counter[str] = Counter()
     dialogues = []
     for file in [file for file in files if not file.startswith(tuple(_LIST_FILES)) and file not in _DATABASES]:
@@ -61,6 +56,12 @@ def convert(source: Path, output: Path, name: str, split: str | None = None) -> 
             counts[part] += 1
     if not dialogues:
         raise TrackerError(f"{source} holds no dialogues: MultiWOZ keeps them in {', '.join(_DIALOGUE_FILES)}")
+    for file, wanted in lists.items():
+        if not split and not counts[wanted] and counts["train"] and "train.json" not in files:
+            raise TrackerError(
+                f"{file} in {source} names none of the dialogues, so its split would end up in train; "
+                "give it one id a line, or name one split for all with --split"
+            )
 
     databases = {file: parse_json(files[file], f"{file} in {source}") for file in _DATABASES if file in files}
     members = {"dialogues.json": dialogues, "ontology.json": _ontology(dialogues), **databases}
