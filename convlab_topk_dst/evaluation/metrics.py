@@ -44,7 +44,7 @@ class Comparison:
 
     def scores(self, columns: Sequence[int] | slice = slice(None)) -> dict[str, float]:
         """Over the turns whose gold state has any of these slots."""
-        own = np.ix_(self.scored[:, columns].any(1), np.arange(len(self.slots))[columns])
+        own: tuple[np.ndarray, ...] = np.ix_(self.scored[:, columns].any(1), np.arange(len(self.slots))[columns])
         right, wanted, given = self.right[own], self.wanted[own], self.given[own]
         precision, recall, f1 = precision_recall_f1(int((right & wanted).sum()), int(given.sum()), int(wanted.sum()))
         return {

@@ -22,7 +22,7 @@ def render_report(evaluation: Evaluation, title: str) -> str:
     errors, joint = comparison.errors(), np.asarray(comparison.right.all(1))
     numbers = np.concatenate([np.arange(1, len(turns) + 1) for turns in evaluation.by_dialogue]).clip(max=_LAST_TURN)
     # A slot that has no value on either side would score 100 for doing nothing.
-    used = {"/".join(slot) for slot, own in zip(comparison.slots, (comparison.wanted | comparison.given).any(0)) if own}
+    used = {"/".join(comparison.slots[at]) for at in np.flatnonzero((comparison.wanted | comparison.given).any(0))}
     attended = maps.mixing.any((0, 1))
     failing = _failing(evaluation, errors, maps)
     source = Path(__file__).with_name("report.html.jinja").read_text("utf-8")
@@ -39,7 +39,7 @@ def render_report(evaluation: Evaluation, title: str) -> str:
         errors={kind: found.sum(0).tolist() for kind, found in errors.items()},
         used=used,
         used_domains={domain for domain, name in comparison.slots if f"{domain}/{name}" in used},
-        columns=attended.nonzero()[0].tolist(),
+        columns=np.flatnonzero(attended).tolist(),
         failing=failing[:_MOST_FAILING],
         failing_count=len(failing),
         slots=list(evaluation.tracker.ontology.index),
