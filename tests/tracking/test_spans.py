@@ -26,7 +26,8 @@ def value_of_span(tracker, text):
     slots, tokens = range(len(tracker.ontology.slots)), len(turn.tokens)
     scores = np.full((1, 1, len(slots), len(events) + len(turn.mentions) + tokens), -50.0)
     scores[..., 0] = 0
-    scores[0, 0, tracker.ontology.index["cafe/name"], turn.user_start - tokens] = 50
+    first = min(token for token in turn.firsts if token >= turn.user_start)
+    scores[0, 0, tracker.ontology.index["cafe/name"], first - tokens] = 50
     logits = Logits(scores, np.zeros((1, 1, len(tracker.ontology.acts))), np.full((1, tokens), -50.0))
     [readings] = Interpreter(events, slots, tracker.engine.featurizer.finder)(logits, [[turn]], [[turn]])
     return tracker.state(tracker.decoder.follow(readings)[0])["cafe"]["name"]
