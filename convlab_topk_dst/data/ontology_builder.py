@@ -81,6 +81,8 @@ def _fill_slot(slot: Slot, corpus: Corpus, evidence: Evidence, synonyms: dict[st
         # A few labels say less about a spelling than its use in all slots does.
         spellings = own[key] if sum(own[key].values()) >= 20 else everywhere
         slot.values[key] = max(sorted(spellings), key=spellings.__getitem__, default=text.lower() if lower else text)
+        if key in listed and counts.keys() <= {DONTCARE, *listed.values()}:  # The labels follow the list to the letter.
+            slot.values[key] = listed[key]
         stray = key not in listed and key not in slot.database and sum(own[key].values()) < 0.01 * total
         if stray and slot.kind == "text" and sum(own[key].values()) < 0.02 * len(evidence.said[key]):
             slot.unspoken.append(key)

@@ -6,6 +6,7 @@ import pytest
 import toy
 
 from convlab_topk_dst import Tracker, TrackerError
+from convlab_topk_dst.data.ontology_builder import build_ontology
 from convlab_topk_dst.modeling.streaming import FEW_SLOTS
 from convlab_topk_dst.training import loop
 from convlab_topk_dst.training.run import train
@@ -75,3 +76,12 @@ def test_a_run_reads_a_sample_of_each_split_and_says_so(cli, toy_data, toy_encod
     [result] = record["results"]
     assert record["training"]["dialogues"] == 8
     assert (result["data"], result["scores"]["dialogues"]) == ("toy, a sample of 3 dialogues", 3)
+
+
+def test_a_slot_keeps_its_listed_spelling_though_another_domain_spells_it_otherwise():
+    state, entry = {"bar": {"drink": ""}, "inn": {"drink": ""}}, {**ENTRY, "possible_values": ["Tea"]}
+    data = toy.corpus(toy.files_of([[("Tea.", {"bar/drink": "tea"})]], state, {"bar/drink": ENTRY, "inn/drink": entry}))
+    assert [slot.spell("tea") for slot in build_ontology(data, data.split("train"), unseen=True).slots] == [
+        "tea",
+        "Tea",
+    ]
