@@ -54,7 +54,7 @@ class CarefulPolicy(UnifiedRulePolicy):
             acts += [["inform", self._open, slot, value] for slot, value in details]
         self._open = next((domain for _, domain, slot, _ in acts if slot in _QUESTIONS), self._open)
 
-        answer = []
+        answer: Acts = []
         for act in super().predict({**state, "belief_state": belief, "user_action": acts}):
             answer += self._booking(act, belief[act[1]], history) if act[0] == "book" else [act]
         if self._proposed and [act[0] for act in answer] == ["reqinfo"]:

@@ -29,7 +29,8 @@ class UnifiedRulePolicy(RulePolicy):
         policies = {"sys": _System, "usr": _User}
         if character not in policies:
             raise ValueError(f"character is {character!r}; it must be 'sys' or 'usr'")
-        self.is_train, self.character, self.policy = is_train, character, policies[character]()
+        self.is_train, self.character = is_train, character
+        self.policy: Any = policies[character]()
         self.info_dict: dict[str, Any] = {}
 
 

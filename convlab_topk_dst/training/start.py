@@ -57,7 +57,7 @@ def from_checkpoint(source: Checkpoint, config: ModelConfig, ontology: Ontology,
         else:
             weights[name] = theirs[name]
     if checkpoint.model.reads_state:
-        weights["label_vectors"] = from_encoder(config, ontology).model.label_vectors
+        weights["label_vectors"] = from_encoder(config, ontology).model.state_dict()["label_vectors"]
     checkpoint.set_weights(weights)
     if isinstance(old, ListedModel) and isinstance(checkpoint.model, StreamingModel):
         take_over_listed(checkpoint.model, old, heads=inherit == "all" and config.width == old.config.width)
