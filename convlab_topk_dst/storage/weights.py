@@ -9,12 +9,17 @@ import torch
 from torch import Tensor, nn
 from torch.overrides import TorchFunctionMode
 
-STORAGES = ("int8", "float32")
+_AS_BYTES = {
+    "int8": ("encoder.words", "encoder.layers"),
+    "compact": ("encoder.words", "encoder.layers", "mixers"),
+}
+STORAGES = (*_AS_BYTES, "float32")
 _SCALE = ".scale"
 
 
 def pack(weights: dict[str, Tensor], storage: str) -> dict[str, Tensor]:
     """``int8`` keeps the encoder's large matrices as bytes with a scale for each row, and the rest as fp16.
+    ``compact`` keeps those of the slots' self-attention as bytes too.
 
     Packing what was unpacked gives the same bytes, so saving again never loses more.
     """
@@ -23,7 +28,7 @@ def pack(weights: dict[str, Tensor], storage: str) -> dict[str, Tensor]:
         weight = weight.detach().to("cpu", torch.float32).contiguous()
         if storage == "float32":
             packed[name] = weight
-        elif name.startswith(("encoder.words", "encoder.layers")) and weight.dim() == 2:
+        elif name.startswith(_AS_BYTES[storage]) and weight.dim() == 2:
             scale = (weight.abs().amax(1, keepdim=True) / 127).clamp_min(1e-4).half()
             packed[name] = (weight / scale.float()).round().clamp(-127, 127).to(torch.int8)
             packed[name + _SCALE] = scale

@@ -27,5 +27,5 @@ _FIRST = {"encoder_learning_rate": 1.5e-4, "learning_rate": 4e-4, "exact_labels"
 _SECOND = {"encoder_learning_rate": 2e-4, "learning_rate": 7e-4, "warmup": 0.02, "act_weight": 3.0, "seed": 2}
 STAGES = (
     Stage({**_SHARED, **_FIRST, "epochs": 0.3, "everyday": 5.0, "renaming": 0.7}, teacher=False),
-    Stage({**_SHARED, **_SECOND, "epochs": 0.55, "everyday": 6.0, "renaming": 0.6}, teacher=True),
+    Stage({**_SHARED, **_SECOND, "epochs": 0.55, "everyday": 6.0, "renaming": 0.6, "storage": "compact"}, teacher=True),
 )
