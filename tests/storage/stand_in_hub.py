@@ -54,7 +54,9 @@ class _Handler(XetRoutes, BaseHTTPRequestHandler):
         path = urlsplit(self.path).path
         self.server.requests.append(f"{self.command} {path}")
         self.body = self.read_body()
-        self.token = self.headers.get("Authorization", "").replace("Bearer ", "")
+        scheme, _, self.token = self.headers.get("Authorization", "").partition(" ")
+        if scheme == "Basic":  # Old clients give git-LFS the token as a password.
+            self.token = base64.b64decode(self.token).decode().partition(":")[2]
         self.extra, status = {}, 200
         routes = {
             "/api/repos/create": self.create,

@@ -48,8 +48,9 @@ def test_a_bundled_checkpoint_is_small_and_loads_without_a_network(name, monkeyp
 def test_the_model_cards_match_the_bundled_weights(name):
     checkpoint = Tracker.from_pretrained(name).checkpoint
     card = render_card(checkpoint, checkpoint.stored(), name)
-    assert (ROOT / f"model_cards/{name}.md").read_text("utf-8") == card, "run `make cards`"
-    data = ModelCard(card).data
+    kept, made = ModelCard((ROOT / f"model_cards/{name}.md").read_text("utf-8")), ModelCard(card)
+    assert (kept.text, kept.data.to_dict()) == (made.text, made.data.to_dict()), "run `make cards`"
+    data = made.data
     assert data.license and data.base_model and data.datasets
     assert any(result.dataset_split == "test" for result in data.eval_results)
 

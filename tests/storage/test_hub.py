@@ -87,7 +87,8 @@ def test_a_published_tracker_gives_the_same_states_in_an_agent_and_then_offline(
     def python(*arguments, **variables):
         return subprocess.check_output([sys.executable, *arguments], env={**environment, **variables}, text=True)
 
-    python("-m", "convlab_topk_dst", "publish", "--model", MODEL, "--repo", "lab/toy", HF_TOKEN=WRITER)
+    token = dict.fromkeys(("HF_TOKEN", "HUGGING_FACE_HUB_TOKEN"), WRITER)  # Old clients read only the second.
+    python("-m", "convlab_topk_dst", "publish", "--model", MODEL, "--repo", "lab/toy", **token)
     assert len(hub.repos["lab/toy"].commits) == 2
     online = python("-c", AGENT, "lab/toy", *DIALOGUE[::2])
     hub.requests.clear()

@@ -32,6 +32,8 @@ def in_bytes(g: Graph, x: Value, weight: Tensor) -> str:
     rounded, scale = round_weights(weight, g.kernels.paired)
     floor = next((own for operator, own in _FLOORS.items() if g.made_by(x, operator)), None)
     largest = g("ReduceMax", g("Abs", x) if floor is None else x, axes=[-1])
+    # ONNX Runtime 1.19 does not reduce an input without rows, such as the mentions of an exchange that has none.
+    largest = g("Slice", largest, [0], [1], [-1])
     if floor:
         largest = g("Clip", largest, floor)
     # A row of zeros gives NaN here, which becomes some byte, and is multiplied by zero below.
