@@ -31,9 +31,11 @@ def locate_checkpoint(name: str | os.PathLike[str], **hub_options: Any) -> Path:
 
 
 def _download(name: str, options: dict[str, Any]) -> Path:
-    from huggingface_hub import hf_hub_download, snapshot_download
+    from huggingface_hub import constants, hf_hub_download, snapshot_download
 
     with hub_errors(name):
         # The config comes first, so that another model's weights are never downloaded.
         read_config(Path(hf_hub_download(name, CONFIG, **options)).parent, name)
+        if constants.HF_HUB_OFFLINE:  # Old clients heed it for one file, and not for a snapshot.
+            options = {**options, "local_files_only": True}
         return Path(snapshot_download(name, allow_patterns=[*REQUIRED_FILES, RECORD, *CONVENTIONS], **options))
