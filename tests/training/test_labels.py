@@ -68,7 +68,7 @@ def test_a_renamed_value_is_unknown_and_taught_as_a_span_but_composed_dialogues_
         keys.add(key)
     assert len(keys - cafes.ontology.slots[position].values.keys()) >= 5
     own.split = COMPOSED
-    assert augmented(cafes, own, renaming=1) == label(cafes, own)
+    assert augmented(cafes, own, renaming=1) == label(cafes, own)._replace(exact=True)
 
 
 @pytest.mark.parametrize(
