@@ -11,6 +11,13 @@ from convlab_topk_dst.evaluation.scoring import Evaluation
 from convlab_topk_dst.evaluation.typing_styles import STYLES, score_styles
 
 
+@pytest.fixture(scope="module", autouse=True)
+def the_same_rounding_on_every_cpu():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CONVLAB_TOPK_DST_CPU", "no-vnni")
+        yield
+
+
 @pytest.fixture(scope="module")
 def multiwoz24(real_data):
     return load_corpus(real_data / "unified_datasets/multiwoz24")

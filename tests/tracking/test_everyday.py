@@ -1,0 +1,15 @@
+"""A few everyday dialogues of each kind that both bundled trackers must go on getting right. They measure nothing."""
+
+from pathlib import Path
+
+import pytest
+
+from convlab_topk_dst.data.cases import read_cases
+from convlab_topk_dst.evaluation.cases import CaseScores
+
+CASES = read_cases(Path(__file__).with_name("everyday_cases.jsonl"))
+
+
+@pytest.mark.parametrize("kind", sorted({case.kind for case in CASES}))
+def test_a_kind_comes_out_right(bundled, kind):
+    assert CaseScores(bundled, [case for case in CASES if case.kind == kind]).failures() == []
