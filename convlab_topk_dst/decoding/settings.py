@@ -16,7 +16,7 @@ FORMAT_1_RULES = (
 """What a checkpoint that names no rules has. It never changes."""
 RULES = FORMAT_1_RULES
 """All that there are. Each is a function of that name in ``rules.py`` or ``venues.py``."""
-NEW_RULES = tuple(name for name in RULES if name not in ("keep", "faint"))
+NEW_RULES = tuple(name for name in RULES if name != "keep")
 """Those that a new checkpoint gets."""
 
 

@@ -31,6 +31,10 @@ class Batch(NamedTuple):
     """[B, M, S]: whether the slot can take the mentioned value."""
     edges: Tensor
     """[B, L, 2]: whether the token is the first of a word, and whether it is the last."""
+    hints: Tensor
+    """[B, L, hints]: whether each ``Hint`` holds for the token."""
+    mention_hints: Tensor
+    """[B, M, hints]"""
 
     def to(self, device: torch.device) -> Batch:
         return self if device == self.tokens.device else Batch(*(tensor.to(device) for tensor in self))

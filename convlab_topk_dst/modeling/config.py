@@ -29,6 +29,8 @@ class ModelConfig:
     k: int = 3
     feed_forward: int = 512
     dropout: float = 0.0
+    hints: bool = False
+    """With ``context=window``, whether it is told each value's place in a list and each time's half of the day."""
 
     def __post_init__(self) -> None:
         require_choice("context", self.context, ("window", "full"))

@@ -13,6 +13,7 @@ from .batch import Batch
 from .config import EncoderShape, ModelConfig
 from .layers.attention import MASKED, Cache
 from .layers.clearing import Clearing
+from .layers.hints import Hints
 from .layers.pointer import Pointer
 from .layers.slot_attention import Context, Names
 from .layers.spans import Spans
@@ -79,8 +80,11 @@ class Streaming(Network):
 
     def encode(self, batch: Batch, cache: Cache, labels: Labels) -> Context:
         key_turns = cache.extend("turns", batch.token_turns[..., None])[..., 0]
-        tags = batch.tags.to(labels.tags.dtype) @ labels.tags
-        return Context(self.encoder(batch, key_turns, cache, tags), batch.turns, key_turns, cache)
+        return Context(self.encoder(batch, key_turns, cache, self._tags(batch, labels)), batch.turns, key_turns, cache)
+
+    def _tags(self, batch: Batch, labels: Labels) -> Tensor:
+        """What is added to the tokens' embeddings."""
+        return batch.tags.to(labels.tags.dtype) @ labels.tags
 
     def score(self, context: Context, batch: Batch, labels: Labels) -> Output:
         slots, reading, mixing = self.read_slots(labels.names, context)
@@ -136,6 +140,7 @@ class StreamingModel(Streaming):
         nn.init.zeros_(self.tag_projection.weight)
         self.clearing = Clearing(width=width)
         self.spans = Spans(hidden=hidden, width=width, window=config.window)
+        self.hints = Hints(hidden=hidden, width=width) if config.hints else None
 
     def label_texts(self) -> list[str]:
         names = self.schema.sizes[0] + self.schema.sizes[1]
@@ -157,12 +162,17 @@ class StreamingModel(Streaming):
         values = self.label_vectors[len(self.schema.names) :]
         return self._finish_labels(torch.cat(names), tags, values, torch.zeros_like(self.sources, dtype=torch.float))
 
+    def _tags(self, batch: Batch, labels: Labels) -> Tensor:
+        tags = super()._tags(batch, labels)
+        return tags + self.hints.embed(batch) if self.hints else tags
+
     def _events(
         self, slots: Tensor, fixed: Tensor, context: Context, batch: Batch, labels: Labels
     ) -> tuple[Tensor, Tensor]:
-        keep, copy, point, query = self.pointer(slots, batch, context, labels.copy_bias)
+        mentions, tokens = self.hints(batch) if self.hints else (None, None)
+        keep, copy, point, query = self.pointer(slots, batch, context, labels.copy_bias, mentions)
         clear = keep + self.clearing(slots, labels.names)
-        starts, stops = self.spans(query, batch, context, labels.open)
+        starts, stops = self.spans(query, batch, context, labels.open, tokens)
         return torch.cat([keep, copy, clear, fixed, point, starts], -1), stops
 
     def events(self, scope: Scope | None = None) -> list[Event]:

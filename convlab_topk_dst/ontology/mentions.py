@@ -77,6 +77,9 @@ class MentionFinder:
                 mentions.append(mention._replace(form=Form.NESTED))
         return mentions
 
+    def is_ordinary(self, word: str) -> bool:
+        return word in self._known_words
+
     def _link(self, position: int, text: str) -> str:
         """The key for a span: a listed value's where the span is a spelling of it, else the text itself.
 

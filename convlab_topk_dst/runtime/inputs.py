@@ -15,9 +15,10 @@ from tokenizers import Tokenizer
 from ..data.dialogues import Exchange
 from ..modeling.batch import Batch
 from ..modeling.config import EncoderShape
+from ..ontology.hints import Hinter, Said, of_time
 from ..ontology.mentions import MentionFinder
 from ..ontology.slots import Ontology
-from ..text.types import PUNCTUATION, Form, Mention, Word
+from ..text.types import PUNCTUATION, Form, Hint, Mention, Word
 
 MAX_UTTERANCE_TOKENS = 200
 """Of a longer utterance the model reads the start and the end."""
@@ -38,6 +39,10 @@ class Turn(NamedTuple):
     firsts: Mapping[int, Word] = {}
     """Each word but punctuation, by its first token. A span runs from one of these to one of ``lasts``."""
     lasts: Mapping[int, Word] = {}
+    hints: Mapping[int, int] = {}
+    """The bits of each ``Hint`` that holds, by token."""
+    half: int = 0
+    """The bit for the half of the day that the exchange names, if it names one."""
 
     def typed(self, first: int, last: int) -> str:
         """A span of tokens, as it was typed."""
@@ -57,6 +62,9 @@ class _Utterance(NamedTuple):
     mentions: list[Mention]
     firsts: dict[int, Word]
     lasts: dict[int, Word]
+    said: Said
+    starts: list[int]
+    """Each word's first token, and then the end."""
 
 
 class Featurizer:
@@ -65,6 +73,7 @@ class Featurizer:
     def __init__(self, tokenizer: Tokenizer, shape: EncoderShape, ontology: Ontology) -> None:
         self._tokenizer, self._shape, self._ontology = tokenizer, shape, ontology
         self.finder = MentionFinder(ontology, tokenizer.get_vocab())
+        self._hinter = Hinter(ontology, self.finder)
         self._pieces = lru_cache(maxsize=65536)(self._split_word)
         self._limit = min(MAX_UTTERANCE_TOKENS, shape.positions // 2 - 1)
 
@@ -83,7 +92,17 @@ class Featurizer:
         user = self._read(exchange.user, len(system.tokens) + 2, find)
         tokens = [self._shape.cls, *system.tokens, self._shape.sep, *user.tokens]
         edges = {**system.firsts, **user.firsts}, {**system.lasts, **user.lasts}
-        return Turn(tokens, len(system.tokens) + 1, system.mentions + user.mentions, not user.tokens, exchange, *edges)
+        turn = Turn(tokens, len(system.tokens) + 1, system.mentions + user.mentions, not user.tokens, exchange, *edges)
+        if not find:
+            return turn
+        by_word, half = self._hinter(system.said, user.said)
+        hints = {
+            token: bits
+            for starts, own in zip((system.starts, user.starts), by_word)
+            for at, bits in own.items()
+            for token in range(starts[at], starts[at + 1])
+        }
+        return turn._replace(hints=hints, half=half)
 
     def with_history(self, turns: Sequence[Turn], previous: Sequence[str]) -> Turn:
         """The papers' input for the last of ``turns``: ``[CLS] history state [SEP] turn [SEP]``, oldest cut first."""
@@ -107,6 +126,7 @@ class Featurizer:
         spans, forms = np.zeros((count, most, 2), np.int64), np.zeros((count, most), np.int64)
         tags, mention_slots = np.zeros((count, length, slots), bool), np.zeros((count, most, slots), bool)
         edges = np.zeros((count, length, 2), bool)
+        hints, mention_hints = np.zeros((count, length), np.int64), np.zeros((count, most), np.int64)
         for row, turns in enumerate(dialogues):
             start = place = 0
             for number, turn in enumerate(turns, first_turn):
@@ -114,7 +134,9 @@ class Featurizer:
                 tokens[row, start:end], positions[row, start:end] = turn.tokens, np.arange(end - start)
                 token_turns[row, start:end], segments[row, start + turn.user_start : end] = number, 1
                 edges[row, start:end, 0][list(turn.firsts)] = edges[row, start:end, 1][list(turn.lasts)] = True
+                hints[row, start:end][list(turn.hints)] = list(turn.hints.values())
                 for first, last, key, form in turn.mentions:
+                    mention_hints[row, place] = turn.hints.get(first, 0) | of_time(key, turn.half)
                     spans[row, place] = start + first, start + last
                     mention_turns[row, place], forms[row, place] = number, form
                     mention_slots[row, place, self.finder.slots_of(key)] = True
@@ -124,7 +146,7 @@ class Featurizer:
                 start = end
         numbers = np.arange(first_turn, first_turn + max(map(len, dialogues)), dtype=np.int64)
         arrays = tokens, positions, segments, token_turns, numbers, tags, spans, mention_turns, forms, mention_slots
-        return Batch(*map(torch.from_numpy, (*arrays, edges)))
+        return Batch(*map(torch.from_numpy, (*arrays, edges, _bits(hints), _bits(mention_hints))))
 
     def _read(self, text: str, offset: int, find: bool) -> _Utterance:
         words, readings = self._ontology.text.read(text, self.today)
@@ -134,7 +156,8 @@ class Featurizer:
             whole = (m for m in readings if all(at in place for at in range(m.first, m.last + 1)))
             readings = [m._replace(first=place[m.first], last=place[m.last]) for m in whole]
             words = [words[at] for at in kept]
-        return self._utterance(words, self.finder.find([w.text for w in words], readings) if find else (), offset)
+        mentions = self.finder.find([word.text for word in words], readings) if find else []
+        return self._utterance(Said(text, words, mentions), offset)
 
     def _within_limit(self, words: Sequence[Word]) -> Sequence[int]:
         ends = list(accumulate(len(self._pieces(word.text)) for word in words))
@@ -143,7 +166,8 @@ class Featurizer:
         half = self._limit // 2
         return [at for at, (start, end) in enumerate(zip([0, *ends], ends)) if end <= half or start >= ends[-1] - half]
 
-    def _utterance(self, words: Sequence[Word], mentions: Sequence[Mention], offset: int) -> _Utterance:
+    def _utterance(self, said: Said, offset: int) -> _Utterance:
+        _, words, mentions = said
         pieces = [self._pieces(word.text) for word in words]
         starts = list(accumulate(map(len, pieces), initial=offset))
         real = [at for at, word in enumerate(words) if word.text not in PUNCTUATION]
@@ -152,7 +176,13 @@ class Featurizer:
             [Mention(starts[first], starts[last + 1] - 1, key, form) for first, last, key, form in mentions],
             {starts[at]: words[at] for at in real},
             {starts[at + 1] - 1: words[at] for at in real},
+            said,
+            starts,
         )
 
     def _split_word(self, word: str) -> list[int]:
         return self._tokenizer.encode(word, add_special_tokens=False).ids[:_MAX_WORD_TOKENS] or [self._shape.unknown]
+
+
+def _bits(packed: np.ndarray) -> np.ndarray:
+    return (packed[..., None] & (1 << np.arange(len(Hint)))).astype(bool)

@@ -80,7 +80,7 @@ class Checkpoint:
     def stored(self) -> Stored:
         weights = self.packed()
         own = digest(weights)
-        settings = [asdict(self.model.config), *as_fingerprinted(asdict(self.decoding), self.ontology.to_json())]
+        settings = as_fingerprinted(asdict(self.model.config), asdict(self.decoding), self.ontology.to_json())
         text = json.dumps([own, settings, json.loads(self.tokenizer_json)], sort_keys=True)
         fingerprint = hashlib.sha256(text.encode()).hexdigest()
         record = {

@@ -28,6 +28,31 @@ class Form(IntEnum):
     """Found by the network, not in a list."""
 
 
+class Hint(IntEnum):
+    """What counting and comparing tell of a word or a mention. Each is a bit, whose worth the model learns."""
+
+    FIRST = 0
+    """This and the next seven: its place among the values of its sort that the utterance lists."""
+    SECOND = 1
+    THIRD = 2
+    FOURTH = 3
+    FIFTH = 4
+    LAST = 5
+    NEXT_TO_LAST = 6
+    MIDDLE = 7
+    LEAST = 8
+    """Of the times or the numbers listed."""
+    GREATEST = 9
+    ECHOED = 10
+    """Of what the system lists, the user repeats most words that describe this."""
+    BEFORE_NOON = 11
+    FROM_NOON = 12
+    SMALL_HOURS = 13
+    NAMED_HALF = 14
+    """A time in the half of the day that the exchange names."""
+    OTHER_HALF = 15
+
+
 class Word(NamedTuple):
     text: str
     start: int

@@ -169,7 +169,7 @@ _ARCHITECTURES: dict[str, dict[str, Any]] = {
     "no-ddsa": {"reader": "plain", "layers": 0},
     "ddsa-topk": {"reader": "disentangled"},
 }
-PRESETS = {name: Preset(name, ModelConfig(**own), TrainingConfig()) for name, own in _ARCHITECTURES.items()}
+PRESETS = {name: Preset(name, ModelConfig(hints=True, **own), TrainingConfig()) for name, own in _ARCHITECTURES.items()}
 PRESETS.update(
     {
         f"{name}-paper": Preset(

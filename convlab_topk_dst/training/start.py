@@ -66,7 +66,7 @@ def from_checkpoint(source: Checkpoint, config: ModelConfig, ontology: Ontology,
 
 def in_encoder(name: str) -> bool:
     """Whether the encoded tokens depend on this weight."""
-    return name.startswith(("encoder.", "tag_projection."))
+    return name.startswith(("encoder.", "tag_projection.", "hints.embedding."))
 
 
 def _fresh_weights(checkpoint: Checkpoint, encoder: dict[str, Tensor]) -> dict[str, Tensor]:

@@ -8,6 +8,7 @@ from torch import nn
 
 from ..modeling.batch import Batch
 from ..modeling.layers.attention import Cache
+from ..modeling.layers.hints import Hints
 from ..modeling.network import Network, Output
 from ..modeling.schema import Scope
 from ..modeling.streaming import StreamingModel
@@ -20,6 +21,8 @@ class Together(nn.Module):
         self.models = nn.ModuleList(models)
         for other in models[1:]:
             other.encoder, other.tag_projection = models[0].encoder, models[0].tag_projection
+            if isinstance(other.hints, Hints) and isinstance(models[0].hints, Hints):
+                other.hints.embedding = models[0].hints.embedding
 
     def forward(self, batch: Batch, scope: Scope | None) -> list[Output]:
         if len(self.models) == 1 or scope:

@@ -26,17 +26,17 @@ class Pointer(nn.Module):
         self.turn_bias = TurnBias(heads=1, window=window, steepest=2.0)
 
     def forward(
-        self, slots: Tensor, batch: Batch, context: Context, copy_bias: Tensor
+        self, slots: Tensor, batch: Batch, context: Context, copy_bias: Tensor, hinted: Tensor | None = None
     ) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         """[B, T, S, width] gives the scores to keep [B, T, S, 1], copy [B, T, S, S] and point [B, T, S, mentions],
-        and the query that pointed, [B, T, S, width]."""
+        and the query that pointed, [B, T, S, width]. ``hinted`` is added to the mentions' keys."""
         keep, copy_query, copy_key, query = self.project(self.norm(slots)).split(self.sizes, -1)
         copy = (copy_query @ copy_key.transpose(-1, -2)).float() * self.sizes[1] ** -0.5 + copy_bias
 
         spans = batch.mention_spans
         rows = torch.arange(len(spans), device=spans.device)[:, None, None]
         key = self.mention_key(context.hidden[rows, spans].flatten(-2)) + self.form(batch.mention_forms)
-        key = context.cache.extend("mention.key", key)
+        key = context.cache.extend("mention.key", key if hinted is None else key + hinted)
         allowed = context.cache.extend("mention.slots", batch.mention_slots).transpose(1, 2)[:, None]
         turns = context.cache.extend("mention.turns", batch.mention_turns[..., None])[..., 0]
         point = (query.flatten(1, 2) @ key.transpose(1, 2)).unflatten(1, query.shape[1:3]).float()

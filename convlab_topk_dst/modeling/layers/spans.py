@@ -29,12 +29,15 @@ class Spans(nn.Module):
         self.edges = nn.Linear(width // 2, 2)
         self.turn_bias = TurnBias(heads=1, window=window, steepest=2.0)
 
-    def forward(self, query: Tensor, batch: Batch, context: Context, open_slots: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(
+        self, query: Tensor, batch: Batch, context: Context, open_slots: Tensor, hinted: Tensor | None
+    ) -> tuple[Tensor, Tensor]:
         """[B, T, S, width] gives the scores to start, [B, T, S, tokens], and the logits to stop, [B, tokens]."""
         start, stop = self._edges(context.hidden, batch)
         start = context.cache.extend("span.start", start)
         stop = context.cache.extend("span.stop", stop)
-        key = context.cache.extend("span.key", self.key(context.hidden))
+        key = self.key(context.hidden)
+        key = context.cache.extend("span.key", key if hinted is None else key + hinted)
         scores = (query.flatten(1, 2) @ key.transpose(1, 2)).unflatten(1, query.shape[1:3]).float()
         bias = self.turn_bias(context.turns, context.key_turns).float() + start.transpose(1, 2)[:, None]
         scores = scores * query.shape[-1] ** -0.5 + bias.transpose(1, 2)
