@@ -30,11 +30,10 @@ class Examples:
     @staticmethod
     def write(folder: Path, checkpoint: Checkpoint, dialogues: Sequence[Dialogue]) -> None:
         unseen = _unseen_domains(checkpoint, dialogues)
-        rows = [
-            {**row, "unlabelled": json.dumps(sorted(unseen | _left_out(checkpoint, dialogue)))}
-            for dialogue in dialogues
-            for row in _rows(checkpoint, dialogue)
-        ]
+        rows = []
+        for dialogue in dialogues:
+            unlabelled = json.dumps(sorted(unseen | _left_out(checkpoint, dialogue)))
+            rows += [{**row, "unlabelled": unlabelled} for row in _rows(checkpoint, dialogue)]
         with staged(folder) as draft:
             Dataset.from_list(rows).save_to_disk(str(draft))
 
