@@ -96,10 +96,19 @@ class _Dialogue:
         exchanges = [*self.memory.exchanges, list(turn.exchange)]
         before = self._overwritten({} if turn.exchange.user else _informed(self._ontology, turn.acts))
         context = list(map(Exchange._make, exchanges[-self._tracker.engine.horizon :]))
-        after = self._tracker.step(context, before, domains=self._domains)
+        after = self._as_written(self._tracker.step(context, before, domains=self._domains))
         acts = user_acts(self._tracker, before.keys, after)
         self.requests = _with_requests(self.requests, acts if turn.acts is None else turn.acts, self._ontology)
         self._keep(after, self.memory.written, exchanges=exchanges, acts=acts)
+
+    def _as_written(self, prediction: Prediction) -> Prediction:
+        """Other conventions have no say in a caller's value for as long as the tracker itself holds it."""
+        if not prediction.traces.keys() & self.memory.written.keys():
+            return prediction
+        own = dict(zip(self._ontology.index, self._tracker.standing(prediction.belief).keys))
+        written = self.memory.written
+        traces = {label: trace for label, trace in prediction.traces.items() if written.get(label) != own[label]}
+        return self._tracker.standing(prediction.belief, prediction.reading, traces)
 
     def _overwritten(self, edits: Mapping[str, str]) -> Prediction:
         belief = list(self.prediction.belief)

@@ -10,6 +10,7 @@ import toy
 
 from convlab_topk_dst import TopKDST, Tracker
 from convlab_topk_dst.data.corpus import load_corpus
+from convlab_topk_dst.decoding.conventions.questions import Question, Scene
 from convlab_topk_dst.errors import TrackerError
 from convlab_topk_dst.evaluation.scoring import Evaluation
 from convlab_topk_dst.ontology.slots import Ontology, Slot
@@ -129,6 +130,14 @@ def test_a_callers_value_and_a_state_cached_without_the_option_stand(model):
     speak(dst, SAID[:2], first=True)
     dst.state["belief_state"]["cafe"]["name"] = "Mine"
     assert speak(dst, ["Thanks."]) == [{"bike/time": "13:30", "cafe/name": "Mine"}]
+
+
+def test_a_head_that_empties_every_slot_leaves_a_callers_value(model, monkeypatch):
+    dst = TopKDST(model, conventions="2.0", precision="fp32")
+    speak(dst, SAID[:2], first=True)
+    dst.state["belief_state"]["cafe"]["name"] = "Mine"
+    monkeypatch.setattr(Scene, "ask", lambda scene, at, held: Question({}, {"": {}}))
+    assert speak(dst, ["Thanks.", "Thanks."]) == [{"cafe/name": "Mine"}] * 2
 
 
 def test_added_values_and_saving_keep_the_heads_and_the_ontologys_spelling(model, tmp_path):
