@@ -23,9 +23,17 @@ _SHARED = {
     "averaging": 0.0,
     "save_steps": 100,
 }
-_FIRST = {"encoder_learning_rate": 1.5e-4, "learning_rate": 4e-4, "exact_labels": "none", "seed": 1}
-_SECOND = {"encoder_learning_rate": 2e-4, "learning_rate": 7e-4, "warmup": 0.02, "act_weight": 3.0, "seed": 2}
+_LATER = {"warmup": 0.02, "act_weight": 3.0, "everyday": 6.0, "renaming": 0.6, "storage": "compact"}
+
+
+def _stage(number: int, *, rates: tuple[float, float], **settings: Any) -> Stage:
+    """``rates`` are the encoder's learning rate and that of the rest."""
+    own = {"seed": number, "encoder_learning_rate": rates[0], "learning_rate": rates[1], **settings}
+    return Stage({**_SHARED, **own}, teacher=number > 1)
+
+
 STAGES = (
-    Stage({**_SHARED, **_FIRST, "epochs": 0.3, "everyday": 5.0, "renaming": 0.7}, teacher=False),
-    Stage({**_SHARED, **_SECOND, "epochs": 0.55, "everyday": 6.0, "renaming": 0.6, "storage": "compact"}, teacher=True),
+    _stage(1, epochs=0.3, rates=(1.5e-4, 4e-4), everyday=5.0, renaming=0.7, exact_labels="none", hints=False),
+    _stage(2, epochs=0.55, rates=(2e-4, 7e-4), **_LATER, hints=False),
+    _stage(3, epochs=0.65, rates=(2e-4, 7e-4), **_LATER),
 )

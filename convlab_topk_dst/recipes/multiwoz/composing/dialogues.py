@@ -23,8 +23,8 @@ _SHORT_EXCHANGES, _LONG_EXCHANGES = 4, 9
 _TRIES = 4
 _EMPHASIS = {
     **dict.fromkeys(("withdrawal", "synonym", "request", "list-choice"), 2.0),
-    **dict.fromkeys(("correction", "negation", "going-back"), 1.5),
-    **dict.fromkeys(("spoken-time", "short-day", "party"), 0.5),
+    **dict.fromkeys(("correction", "negation", "going-back", "half-of-day", "chit-chat", "reference"), 1.5),
+    **dict.fromkeys(("spoken-time", "short-day"), 0.5),
 }
 """How much more often a kind is drawn. The network is slow to learn some, and the normaliser does most of others."""
 _KEYS = {(domain, full_name((domain, name))): (domain, name) for domain, names in SLOTS.items() for name in names}
