@@ -1,4 +1,5 @@
 import os
+from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -9,6 +10,8 @@ from hypothesis import settings
 
 from convlab_topk_dst import Tracker
 from convlab_topk_dst.cli import main
+from convlab_topk_dst.storage.checkpoint import Checkpoint
+from convlab_topk_dst.storage.downloads import locate_checkpoint
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=20, database=None)
 settings.load_profile("seeded")
@@ -42,6 +45,14 @@ def toy_model(tmp_path_factory, toy_data, toy_encoder):
 def bundled(request):
     """In fp32, in which the order of sums does not change a state."""
     return Tracker.from_pretrained(request.param, precision="fp32", device="cpu")
+
+
+@pytest.fixture(scope="session")
+def hinted():
+    """An untrained checkpoint that gets hints, with the bundled ontology and tokenizer."""
+    real = Checkpoint.read(locate_checkpoint("topk"), "topk")
+    config, shape = replace(real.model.config, hints=True), replace(real.model.shape, layers=1)
+    return Checkpoint.create(config, shape, real.tokenizer_json, real.ontology)
 
 
 @pytest.fixture

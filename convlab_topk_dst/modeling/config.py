@@ -30,7 +30,7 @@ class ModelConfig:
     feed_forward: int = 512
     dropout: float = 0.0
     hints: bool = False
-    """With ``context=window``, whether it is told each value's place in a list and each time's half of the day."""
+    """With ``context=window``, whether it gets hints and relative mentions."""
 
     def __post_init__(self) -> None:
         require_choice("context", self.context, ("window", "full"))

@@ -22,6 +22,19 @@ _HALVES = {
     **dict.fromkeys(("morning", "mornings"), _BEFORE_NOON),
     **dict.fromkeys(("afternoon", "afternoons", "evening", "evenings", "night", "tonight", "pm"), _FROM_NOON),
 }
+_PLACE_WORDS = {
+    Hint.FIRST: "first 1st 1 former",
+    Hint.SECOND: "second 2nd 2",
+    Hint.THIRD: "third 3rd 3",
+    Hint.FOURTH: "fourth 4th 4",
+    Hint.FIFTH: "fifth 5th 5",
+    Hint.LAST: "last latter final",
+    Hint.NEXT_TO_LAST: "penultimate",
+    Hint.MIDDLE: "middle",
+    Hint.LEAST: "earlier earliest sooner soonest",
+    Hint.GREATEST: "later latest",
+}
+_PLACES = {word: 1 << hint for hint, words in _PLACE_WORDS.items() for word in words.split()}
 _JOINS = frozenset([*PUNCTUATION, "and", "or", "but", "while", "whereas"])
 _BEFORE_ADDRESS = frozenset(["on", "in", "near", "off"])
 _CONTRACTIONS = frozenset(["theres", "heres", "thats", "its", "weve", "youve", "youll", "youre", "theyre"])
@@ -56,8 +69,10 @@ class Hinter:
         """Each speaker's hints, and the half of the day that the user names, or else the system."""
         hints = _halves(system), _halves(user)
         named = set(hints[1].values()) or set(hints[0].values())
+        counted = _named_places(user)
         for items in self._lists(system, self._unknown_names(system)):
-            _mark(hints[0], items, _places(items))
+            places = _places(items)
+            _mark(hints[0], items, [own | bool(own & counted) << Hint.COUNTED for own in places])
             _mark(hints[0], items, self._echoes(items, system, user))
         for items in self._lists(user):
             _mark(hints[1], items, _places(items))
@@ -147,6 +162,12 @@ def _shape(word: Word, text: str) -> str:
     if typed[:1].isupper() and typed[1:2].isalpha() and not typed.isupper() and word.text not in _CONTRACTIONS:
         return "C"
     return "j" if typed in ("of", "the", "&", "de", "la", "du") else " "
+
+
+def _named_places(said: Said) -> int:
+    """A plain number may name a place only where no other word does."""
+    words = {word.text for word in said.words} & _PLACES.keys()
+    return sum({_PLACES[word] for word in {word for word in words if not word.isdecimal()} or words})
 
 
 def _places(items: list[_Item]) -> list[int]:

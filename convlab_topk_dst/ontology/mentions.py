@@ -9,6 +9,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from ..text.types import PUNCTUATION, Form, Mention
+from .relative import is_relative
 from .slots import DONTCARE, Ontology
 
 _ENDINGS = ("ly", "al", "ally", "ern", "side", "ing", "er", "est", "e")
@@ -103,6 +104,8 @@ class MentionFinder:
 
     def _slots_of(self, key: str) -> list[int]:
         """The positions of the slots for which a mention of this value counts."""
+        if is_relative(key):
+            return [position for position, slot in self._counted if slot.kind == "number" and slot.values]
         unlisted = (position for position, slot in self._counted if key not in slot.values and slot.accepts(key))
         return [*self._spoken.get(key, ()), *unlisted]
 

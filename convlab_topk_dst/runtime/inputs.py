@@ -17,6 +17,7 @@ from ..modeling.batch import Batch
 from ..modeling.config import EncoderShape
 from ..ontology.hints import Hinter, Said, of_time
 from ..ontology.mentions import MentionFinder
+from ..ontology.relative import is_relative, relative_hint, relative_mentions
 from ..ontology.slots import Ontology
 from ..text.types import PUNCTUATION, Form, Hint, Mention, Word
 
@@ -70,10 +71,10 @@ class _Utterance(NamedTuple):
 class Featurizer:
     today: date | None = None
 
-    def __init__(self, tokenizer: Tokenizer, shape: EncoderShape, ontology: Ontology) -> None:
+    def __init__(self, tokenizer: Tokenizer, shape: EncoderShape, ontology: Ontology, hints: bool) -> None:
         self._tokenizer, self._shape, self._ontology = tokenizer, shape, ontology
         self.finder = MentionFinder(ontology, tokenizer.get_vocab())
-        self._hinter = Hinter(ontology, self.finder)
+        self._hinter = Hinter(ontology, self.finder) if hints else None
         self._pieces = lru_cache(maxsize=65536)(self._split_word)
         self._limit = min(MAX_UTTERANCE_TOKENS, shape.positions // 2 - 1)
 
@@ -93,16 +94,19 @@ class Featurizer:
         tokens = [self._shape.cls, *system.tokens, self._shape.sep, *user.tokens]
         edges = {**system.firsts, **user.firsts}, {**system.lasts, **user.lasts}
         turn = Turn(tokens, len(system.tokens) + 1, system.mentions + user.mentions, not user.tokens, exchange, *edges)
-        if not find:
-            return turn
-        by_word, half = self._hinter(system.said, user.said)
+        return self._hinted(turn, self._hinter, system, user) if find and self._hinter else turn
+
+    def _hinted(self, turn: Turn, hinter: Hinter, system: _Utterance, user: _Utterance) -> Turn:
+        by_word, half = hinter(system.said, user.said)
         hints = {
             token: bits
             for starts, own in zip((system.starts, user.starts), by_word)
             for at, bits in own.items()
             for token in range(starts[at], starts[at + 1])
         }
-        return turn._replace(hints=hints, half=half)
+        found = relative_mentions(system.said.words, user.said.words, user.said.mentions)
+        relative = _in_tokens([own for own in found if self.finder.slots_of(own.key)], user.starts)
+        return turn._replace(mentions=turn.mentions + relative, hints=hints, half=half)
 
     def with_history(self, turns: Sequence[Turn], previous: Sequence[str]) -> Turn:
         """The papers' input for the last of ``turns``: ``[CLS] history state [SEP] turn [SEP]``, oldest cut first."""
@@ -136,11 +140,12 @@ class Featurizer:
                 edges[row, start:end, 0][list(turn.firsts)] = edges[row, start:end, 1][list(turn.lasts)] = True
                 hints[row, start:end][list(turn.hints)] = list(turn.hints.values())
                 for first, last, key, form in turn.mentions:
-                    mention_hints[row, place] = turn.hints.get(first, 0) | of_time(key, turn.half)
+                    own = relative_hint(key) if is_relative(key) else of_time(key, turn.half)
+                    mention_hints[row, place] = turn.hints.get(first, 0) | own
                     spans[row, place] = start + first, start + last
                     mention_turns[row, place], forms[row, place] = number, form
                     mention_slots[row, place, self.finder.slots_of(key)] = True
-                    if form != Form.NESTED:
+                    if form != Form.NESTED and not is_relative(key):
                         tags[row, start + first : start + last + 1] |= mention_slots[row, place]
                     place += 1
                 start = end
@@ -173,7 +178,7 @@ class Featurizer:
         real = [at for at, word in enumerate(words) if word.text not in PUNCTUATION]
         return _Utterance(
             [token for word in pieces for token in word],
-            [Mention(starts[first], starts[last + 1] - 1, key, form) for first, last, key, form in mentions],
+            _in_tokens(mentions, starts),
             {starts[at]: words[at] for at in real},
             {starts[at + 1] - 1: words[at] for at in real},
             said,
@@ -182,6 +187,10 @@ class Featurizer:
 
     def _split_word(self, word: str) -> list[int]:
         return self._tokenizer.encode(word, add_special_tokens=False).ids[:_MAX_WORD_TOKENS] or [self._shape.unknown]
+
+
+def _in_tokens(mentions: Sequence[Mention], starts: Sequence[int]) -> list[Mention]:
+    return [Mention(starts[first], starts[last + 1] - 1, key, form) for first, last, key, form in mentions]
 
 
 def _bits(packed: np.ndarray) -> np.ndarray:

@@ -68,7 +68,8 @@ class Checkpoint:
     ) -> Checkpoint:
         """A checkpoint with random weights."""
         model = ASSEMBLIES[assembly or BY_CONTEXT[config.context]](config, shape, ontology)
-        return cls(model, tokenizer_json, ontology, Featurizer(Tokenizer.from_str(tokenizer_json), shape, ontology))
+        featurizer = Featurizer(Tokenizer.from_str(tokenizer_json), shape, ontology, config.hints)
+        return cls(model, tokenizer_json, ontology, featurizer)
 
     def set_weights(self, weights: dict[str, torch.Tensor]) -> None:
         self.model.load_state_dict(weights)

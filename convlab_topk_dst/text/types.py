@@ -51,6 +51,12 @@ class Hint(IntEnum):
     NAMED_HALF = 14
     """A time in the half of the day that the exchange names."""
     OTHER_HALF = 15
+    MORE = 16
+    """This and the next two: the kind of a relative mention."""
+    FEWER = 17
+    UNTIL = 18
+    COUNTED = 19
+    """Of what the system lists, this has a place that one of the user's words may name."""
 
 
 class Word(NamedTuple):

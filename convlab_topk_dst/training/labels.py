@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Container, NamedTuple, Sequence
+from typing import Container, Mapping, NamedTuple, Sequence
 
 from ..data.dialogues import Dialogue
 from ..evaluation.scoring import is_labelled
+from ..ontology.relative import is_relative, resolve
 from ..ontology.slots import EMPTY, Ontology, Slot
 from ..runtime.inputs import Turn
 from ..runtime.spelled import SpanSearch
@@ -28,6 +29,8 @@ class Example(NamedTuple):
     """Where each turn spells a labelled value of an open slot."""
     exact: bool = False
     """The labels are never late or missing, so each turn is learnt from the labelled state before it."""
+    resolved: Mapping[tuple[int, str], str] = {}
+    """By turn and relative key, the labelled number that it means."""
 
 
 def label(checkpoint: Checkpoint, dialogue: Dialogue, first: int = 0) -> Example:
@@ -49,7 +52,8 @@ def label(checkpoint: Checkpoint, dialogue: Dialogue, first: int = 0) -> Example
         [int(act in own) if own is not None and is_labelled(act, own) else UNLABELLED for act in ontology.acts]
         for own in dialogue.acts[first:]
     ]
-    return Example(turns, before, labels[first:], acts, list(map(search, turns)))
+    example = Example(turns, before, labels[first:], acts, list(map(search, turns)))
+    return example._replace(resolved=_resolved(example, checkpoint))
 
 
 def without(example: Example, domains: Container[str], ontology: Ontology) -> Example:
@@ -62,6 +66,18 @@ def domains_of(examples: Sequence[Example], ontology: Ontology) -> set[str]:
     """Those in which some slot has a value."""
     rows = (row for example in examples for row in example.labels)
     return {slot.domain for row in rows for slot, keys in zip(ontology.slots, row) if any(keys)}
+
+
+def _resolved(example: Example, checkpoint: Checkpoint) -> dict[tuple[int, str], str]:
+    found, before = {}, example.before
+    for at, (turn, labels) in enumerate(zip(example.turns, example.labels)):
+        for key in filter(is_relative, turn.said()):
+            for position in checkpoint.featurizer.finder.slots_of(key):
+                number = resolve(key, position, before, checkpoint.ontology)
+                if number and number != before[position] and number in labels[position]:
+                    found[at, key] = number
+        before = [keys[0] for keys in labels]
+    return found
 
 
 def _keys(ontology: Ontology, slot: Slot, value: str) -> tuple[str, ...]:

@@ -107,7 +107,8 @@ def _targets(
     before, right = np.zeros((batch, len(slots), count), bool), np.zeros((batch, turns, len(slots), count), bool)
     acts, spans = np.full(tuple(output.acts.shape), UNLABELLED, np.float32), []
     for row, (example, column) in enumerate(zip(examples, columns)):
-        for place, key in enumerate([*keys, *(mention.key for turn in example.turns for mention in turn.mentions)]):
+        mentions = ((at, mention.key) for at, turn in enumerate(example.turns) for mention in turn.mentions)
+        for place, key in enumerate([*keys, *(example.resolved.get(own, own[1]) for own in mentions)]):
             if key in column:
                 gives[row, place, column[key]] = 1
         before[row, np.arange(len(slots)), [column[example.before[slot]] for slot in slots]] = True

@@ -3,14 +3,12 @@
 import pytest
 
 from convlab_topk_dst.data.dialogues import Exchange
-from convlab_topk_dst.storage.checkpoint import Checkpoint
-from convlab_topk_dst.storage.downloads import locate_checkpoint
 from convlab_topk_dst.text.types import Hint
 
 
 @pytest.fixture(scope="module")
-def featurizer():
-    return Checkpoint.read(locate_checkpoint("topk"), "topk").featurizer
+def featurizer(hinted):
+    return hinted.featurizer
 
 
 def words_with(featurizer, hint, system, user="ok"):
@@ -79,3 +77,18 @@ def test_an_item_is_echoed_by_words_that_describe_it_alone(featurizer, user, ech
 def test_a_times_readings_are_set_against_the_half_of_the_day_that_is_named(featurizer, system, user, named):
     assert keys_with(featurizer, Hint.NAMED_HALF, system, user) == named
     assert len(keys_with(featurizer, Hint.OTHER_HALF, system, user)) == len(named)
+
+
+@pytest.mark.parametrize(
+    "user, counted",
+    [
+        ("the second", "hakka"),
+        ("2nd one, for 3 of us", "hakka"),
+        ("number three", "nandos"),
+        ("the latter", "nandos"),
+        ("the fourth", ""),
+        ("that one", ""),
+    ],
+)
+def test_the_users_words_count_to_an_item(featurizer, user, counted):
+    assert words_with(featurizer, Hint.COUNTED, "Cotto, Hakka or Nandos?", user) == counted

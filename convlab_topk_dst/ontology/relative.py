@@ -1,0 +1,58 @@
+"""Numbers that are given by way of the state: "one more night", or the day of checking out.
+
+Such a mention has a relative key, which becomes a number once the state before the exchange is known. Like any mention
+it is only an offer. Checkpoints are trained on these rules, so a change to them is a new checkpoint format.
+"""
+
+from __future__ import annotations
+
+from typing import Iterator, Sequence
+
+from ..text.types import Form, Hint, Mention, Word
+from ..text.v2.days import WEEKDAYS
+from ..text.v2.line import vocabulary
+from .slots import Ontology
+
+_MORE, _FEWER, _UNTIL = " more ", " fewer ", " until "
+"""No value's key starts with a space."""
+_HINTS = {_MORE: Hint.MORE, _FEWER: Hint.FEWER, _UNTIL: Hint.UNTIL}
+_STEPS = {
+    _MORE: vocabulary("more extra additional another further add adding plus extend longer joining join joins too"),
+    _FEWER: vocabulary("less fewer minus drop dropped drops remove shorter shorten cut cancelled cant wont out sick"),
+}
+_LEAVING = vocabulary("out checkout until till til leave leaving depart departure through")
+
+
+def is_relative(key: str) -> bool:
+    return key.startswith(" ")
+
+
+def relative_mentions(system: Sequence[Word], user: Sequence[Word], mentions: Sequence[Mention]) -> Iterator[Mention]:
+    """Of the user's words, given their other ``mentions``. A step that has no number is a step of one."""
+    texts = [word.text for word in user]
+    numbers = [own for own in mentions if own.key.isdecimal() and len(own.key) == 1]
+    for sign, words in _STEPS.items():
+        cue = next((at for at, text in enumerate(texts) if text in words), None)
+        if cue is not None:
+            yield from (Mention(own.first, own.last, sign + own.key, Form.SUM) for own in numbers)
+            if all(own.key != "1" for own in numbers):
+                yield Mention(cue, cue, f"{sign}1", Form.SUM)
+    if any(word.text in _LEAVING for word in (*system, *user)):
+        yield from (own._replace(key=_UNTIL + own.key, form=Form.SUM) for own in mentions if own.key in WEEKDAYS)
+
+
+def relative_hint(key: str) -> int:
+    return 1 << _HINTS[key[: key.rindex(" ") + 1]]
+
+
+def resolve(key: str, position: int, before: Sequence[str], ontology: Ontology) -> str | None:
+    """The number that a relative key means for a slot, given each slot's key. ``None`` if it means none."""
+    amount = key.split()[-1]
+    if key.startswith(_UNTIL):
+        domain = ontology.slots[position].domain
+        days = [own for slot, own in zip(ontology.slots, before) if slot.domain == domain and own in WEEKDAYS]
+        return str((WEEKDAYS.index(amount) - WEEKDAYS.index(days[0])) % 7 or 7) if len(days) == 1 else None
+    if not before[position].isdecimal():
+        return None
+    total = int(before[position]) + (int(amount) if key.startswith(_MORE) else -int(amount))
+    return str(total) if total > 0 else None

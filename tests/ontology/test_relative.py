@@ -1,0 +1,57 @@
+"""Numbers given by way of the state: offered as mentions, learnt from labels, and worked out by the decoder."""
+
+import pytest
+
+from convlab_topk_dst.data.dialogues import Dialogue, Exchange
+from convlab_topk_dst.decoding.belief import certain
+from convlab_topk_dst.decoding.decoder import Decoder
+from convlab_topk_dst.ontology.relative import is_relative, resolve
+from convlab_topk_dst.runtime.reading import Reading
+from convlab_topk_dst.training.labels import label
+
+BOOKED = {"hotel": {"book day": "saturday", "book stay": "3"}, "train": {"day": "monday"}}
+
+
+def offers(checkpoint, system, user, state=BOOKED):
+    ontology, turn = checkpoint.ontology, checkpoint.featurizer.turn(Exchange(system, user))
+    stay, before = ontology.index["hotel/book stay"], ontology.keys(state)
+    return {resolve(key, stay, before, ontology) for key in turn.said() if is_relative(key)} - {None}
+
+
+@pytest.mark.parametrize(
+    "system, user, nights",
+    [
+        ("", "two extra nights", {"4", "5"}),
+        ("", "and another night", {"4"}),
+        ("", "one night fewer", {"2"}),
+        ("", "3 nights fewer", {"2"}),
+        ("When do you check out?", "Tues", {"3"}),
+        ("", "we stay until Saturday", {"7"}),
+        ("", "two nights from Tuesday", set()),
+        ("Two more nights?", "hm", set()),
+    ],
+)
+def test_the_words_offer_a_number(hinted, system, user, nights):
+    assert offers(hinted, system, user) == nights
+
+
+@pytest.mark.parametrize("user", ["two extra nights", "until Friday"])
+def test_nothing_is_offered_without_the_value_to_count_from(hinted, user):
+    assert offers(hinted, "", user, {"train": {"day": "monday"}}) == set()
+
+
+@pytest.mark.parametrize("state, this_exchange, stay", [(BOOKED, True, "5"), (BOOKED, False, "3"), ({}, True, "")])
+def test_the_decoder_takes_a_step_once_and_only_from_a_number(hinted, state, this_exchange, stay):
+    ontology, decoder = hinted.ontology, Decoder(hinted.ontology, hinted.decoding)
+    position, said = ontology.index["hotel/book stay"], hinted.featurizer.turn(Exchange("", "2 more")).said()
+    [key] = [key for key in said if is_relative(key) and key.endswith("2")]
+    reading = Reading({position: {key: 1.0}}, [], said if this_exchange else frozenset())
+    assert decoder.conclude(decoder.standing(certain(ontology.keys(state))), reading).keys[position] == stay
+
+
+@pytest.mark.parametrize("stay, learnt", [("5", ["5"]), ("2", [])])
+def test_training_credits_a_step_only_where_it_gives_the_label(hinted, stay, learnt):
+    after = {**BOOKED, "hotel": {**BOOKED["hotel"], "book stay": stay}}
+    exchanges = [Exchange("", "3 nights from Saturday"), Exchange("Fine.", "2 more nights")]
+    example = label(hinted, Dialogue("", "train", exchanges, [BOOKED, after], [None, None]))
+    assert list(example.resolved.values()) == learnt
