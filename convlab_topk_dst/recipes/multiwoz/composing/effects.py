@@ -93,7 +93,11 @@ def _evaluate(take: Take, key: Key, option: str) -> str:
         return Value(clock.write_time(total), open=values[0].open).label
     if key[1] == "day":
         return DAYS[total % 7]
-    return str(total % 7 if values[0].text in DAYS else total)
+    if values[0].text in DAYS:
+        return str(total % 7)
+    if total < 1:
+        raise Misfit("nobody and no night is left")
+    return str(total)
 
 
 def _term(take: Take, key: Key, term: str) -> Value:
