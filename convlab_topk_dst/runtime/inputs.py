@@ -68,12 +68,22 @@ class _Utterance(NamedTuple):
     """Each word's first token, and then the end."""
 
 
+class _Vocabulary:
+    """The tokenizer's words, without a copy of them."""
+
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        self._find = tokenizer.token_to_id
+
+    def __contains__(self, word: object) -> bool:
+        return self._find(word) is not None
+
+
 class Featurizer:
     today: date | None = None
 
     def __init__(self, tokenizer: Tokenizer, shape: EncoderShape, ontology: Ontology, hints: bool) -> None:
         self._tokenizer, self._shape, self._ontology = tokenizer, shape, ontology
-        self.finder = MentionFinder(ontology, tokenizer.get_vocab())
+        self.finder = MentionFinder(ontology, _Vocabulary(tokenizer))
         self._hinter = Hinter(ontology, self.finder) if hints else None
         self._pieces = lru_cache(maxsize=65536)(self._split_word)
         self._limit = min(MAX_UTTERANCE_TOKENS, shape.positions // 2 - 1)

@@ -27,7 +27,7 @@ from ..support.settings import require_choice
 from ..version import __version__
 from .conventions import read_heads, write_heads
 from .formats import FORMAT_VERSION, as_fingerprinted, upgraded
-from .integrity import check_tokenizer, check_weights, foreign_tokenizer, tokenizer_digest, vocabulary_size
+from .integrity import canonical, check_tokenizer, check_weights, foreign_tokenizer, tokenizer_digest, vocabulary_size
 from .weights import STORAGES, Uninitialised, adopt, digest, pack, unpack
 
 MODEL_TYPE = "convlab-topk-dst"
@@ -94,7 +94,8 @@ class Checkpoint:
         """Write everything but the card into a new folder."""
         stored = self.stored()
         folder.mkdir()
-        digests = {"weights": stored.digest, "tokenizer": tokenizer_digest(json.loads(self.tokenizer_json))}
+        tokenizer = canonical(json.loads(self.tokenizer_json))
+        digests = {"weights": stored.digest, "tokenizer": tokenizer_digest(tokenizer)}
         if self.conventions:
             digests["conventions"] = write_heads(self.conventions, folder)
         config = {
@@ -111,7 +112,7 @@ class Checkpoint:
         write_json(folder / CONFIG, config)
         write_json(folder / ONTOLOGY, self.ontology.to_json(), indent=None)
         write_json(folder / RECORD, stored.record)
-        (folder / TOKENIZER).write_bytes(self.tokenizer_json.encode())
+        (folder / TOKENIZER).write_bytes(tokenizer)
         (folder / WEIGHTS).write_bytes(save(stored.weights, {"format": "pt"}))
         return stored
 
@@ -137,10 +138,9 @@ class Checkpoint:
         with _damage(name, WEIGHTS):
             weights = _read_weights(folder / WEIGHTS, digests.get("weights") or training.get("weights"), name)
         with _damage(name, TOKENIZER):
-            tokenizer = read_json(folder / TOKENIZER)
-            check_tokenizer(tokenizer, shape, digests.get("tokenizer"), name)
+            tokenizer = _read_tokenizer(folder / TOKENIZER, shape, digests.get("tokenizer"), name)
         with _damage(name, f"{TOKENIZER} or {ONTOLOGY}"), torch.random.fork_rng(devices=[]), Uninitialised():
-            checkpoint = cls.create(config, shape, json.dumps(tokenizer), ontology, raw["assembly"])
+            checkpoint = cls.create(config, shape, tokenizer, ontology, raw["assembly"])
 
         expected = {key: weight.shape for key, weight in checkpoint.model.state_dict().items()}
         found = {key: weight.shape for key, weight in weights.items()}
@@ -158,7 +158,7 @@ class Checkpoint:
         with _damage(name, "conventions.json"):
             checkpoint.conventions = read_heads(folder, digests.get("conventions"), name)
         # Some encoders have spare embeddings, so without a digest a smaller vocabulary needs a second sign.
-        doubtful = not digests and results and vocabulary_size(tokenizer) < shape.vocabulary
+        doubtful = not digests and results and vocabulary_size(json.loads(tokenizer)) < shape.vocabulary
         if doubtful and not checkpoint.stored().record["results"]:
             raise foreign_tokenizer(name)
         return checkpoint
@@ -171,6 +171,16 @@ def _read_weights(path: Path, saved: str | None, name: object) -> dict[str, torc
     packed = load(content)
     check_weights(digest(packed), saved, name)
     return unpack(packed)
+
+
+def _read_tokenizer(path: Path, shape: EncoderShape, saved: str | None, name: object) -> str:
+    """A file that is byte for byte as it was saved needs no parsing here, which is a tenth of a load."""
+    content = path.read_bytes()
+    if tokenizer_digest(content) == saved:
+        return content.decode()
+    tokenizer = read_json(path)
+    check_tokenizer(tokenizer, shape, saved, name)
+    return json.dumps(tokenizer)
 
 
 def read_config(folder: Path, name: object) -> dict[str, Any]:

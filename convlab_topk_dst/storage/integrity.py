@@ -10,9 +10,13 @@ from ..errors import TrackerError
 from ..modeling.config import EncoderShape
 
 
-def tokenizer_digest(tokenizer: Any) -> str:
-    """Of the file's content, not of its layout, which git or an editor may change."""
-    return hashlib.sha256(json.dumps(tokenizer, sort_keys=True).encode()).hexdigest()
+def canonical(tokenizer: Any) -> bytes:
+    """The file's content in one layout. Its digest is of this, since git or an editor may change the layout."""
+    return json.dumps(tokenizer, sort_keys=True).encode()
+
+
+def tokenizer_digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
 
 
 def check_weights(found: str, saved: str | None, name: object) -> None:
@@ -26,7 +30,7 @@ def check_weights(found: str, saved: str | None, name: object) -> None:
 def check_tokenizer(tokenizer: Any, shape: EncoderShape, saved: str | None, name: object) -> None:
     """Format 1 has no digest of it, so there it must have the encoder's special tokens and no token too many."""
     if saved:
-        fits = tokenizer_digest(tokenizer) == saved
+        fits = tokenizer_digest(canonical(tokenizer)) == saved
     else:
         special = {token["id"] for token in tokenizer["added_tokens"]}
         fits = {shape.cls, shape.sep, shape.unknown} <= special and vocabulary_size(tokenizer) <= shape.vocabulary

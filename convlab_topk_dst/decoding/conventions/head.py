@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, Dict, Sequence
 
 import numpy as np
-from scipy.special import softmax
+import torch
 
 from ...ontology.slots import Ontology
 
@@ -41,7 +41,7 @@ class Head:
     def chances(self, context: np.ndarray, options: Sequence[Features]) -> list[float]:
         """``context`` embeds the features that the options share."""
         hidden = context + np.stack([self.embed(option) for option in options])
-        return softmax(np.maximum(hidden, 0) @ self.output).tolist()
+        return torch.from_numpy(np.maximum(hidden, 0) @ self.output).softmax(0).tolist()
 
     def respelled(self, ontology: Ontology) -> Ontology:
         slots = [replace(s, values={**s.values, **self.spellings.get(s.label, {})}) for s in ontology.slots]
