@@ -75,7 +75,7 @@ class _Vocabulary:
         self._find = tokenizer.token_to_id
 
     def __contains__(self, word: object) -> bool:
-        return self._find(word) is not None
+        return isinstance(word, str) and self._find(word) is not None
 
 
 class Featurizer:
