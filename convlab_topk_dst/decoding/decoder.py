@@ -67,7 +67,7 @@ class Decoder:
                     event = number or KEEP
                 own[event] = own.get(event, 0.0) + share
             events[position] = own
-        return reading._replace(events=events, heard=reading.heard | numbers)
+        return reading._replace(events=events, said=reading.said | numbers, heard=reading.heard | numbers)
 
     def standing(self, belief: Belief, reading: Reading | None = None) -> Prediction:
         """The state that a belief stands for."""

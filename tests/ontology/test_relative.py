@@ -49,6 +49,14 @@ def test_the_decoder_takes_a_step_once_and_only_from_a_number(hinted, state, thi
     assert decoder.conclude(decoder.standing(certain(ontology.keys(state))), reading).keys[position] == stay
 
 
+def test_the_number_as_spoken_is_not_favoured_over_the_step(hinted):
+    ontology, decoder = hinted.ontology, Decoder(hinted.ontology, hinted.decoding)
+    position, said = ontology.index["hotel/book stay"], hinted.featurizer.turn(Exchange("", "1 more")).said()
+    [key] = filter(is_relative, said)
+    reading = Reading({position: {key: 1.0, "1": 0.5}}, [], said)
+    assert decoder.conclude(decoder.standing(certain(ontology.keys(BOOKED))), reading).keys[position] == "4"
+
+
 @pytest.mark.parametrize("stay, learnt", [("5", ["5"]), ("2", [])])
 def test_training_credits_a_step_only_where_it_gives_the_label(hinted, stay, learnt):
     after = {**BOOKED, "hotel": {**BOOKED["hotel"], "book stay": stay}}
