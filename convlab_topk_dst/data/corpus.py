@@ -32,6 +32,8 @@ class Corpus:
     categorical: dict[tuple[str, str], bool] = field(default_factory=dict)
     """The ontology's ``is_categorical``, where it is given."""
     descriptions: dict[tuple[str, str], str] = field(default_factory=dict)
+    results_only: set[tuple[str, str]] = field(default_factory=set)
+    """The slots that none of their domain's ``active_intents`` takes, such as a phone number that is only looked up."""
 
     @cached_property
     def database_values(self) -> dict[tuple[str, str], list[str]]:
@@ -95,6 +97,7 @@ def load_corpus(source: str | os.PathLike[str]) -> Corpus:
         hub_name=None if Path(source).expanduser().exists() else str(source),
         categorical={s: e["is_categorical"] for s, e in entries.items() if isinstance(e.get("is_categorical"), bool)},
         descriptions={slot: str(entry.get("description") or "").strip() for slot, entry in entries.items()},
+        results_only={(domain, slot) for domain in state for slot in _results_only(ontology, domain, state[domain])},
     )
 
 
@@ -132,6 +135,15 @@ def _entry(ontology: dict[str, Any], domain: str, slot: str) -> dict[str, Any]:
         return {**entry, "possible_values": [str(value) for value in entry.get("possible_values") or []]}
     except (AttributeError, TypeError):
         raise TrackerError(f"the ontology's entry for {domain}/{slot} under 'domains' is malformed") from None
+
+
+def _results_only(ontology: dict[str, Any], domain: str, slots: Iterable[str]) -> list[str]:
+    """None, unless the intents list their slots as SGD's do."""
+    intents = ontology.get("domains", {}).get(domain, {}).get("active_intents")
+    described = [own for own in intents if isinstance(own, dict)] if isinstance(intents, list) else []
+    lists = (intent.get(kind) for intent in described for kind in ("required_slots", "optional_slots"))
+    taken = [slot for own in lists if isinstance(own, (list, dict)) for slot in own]
+    return [slot for slot in slots if taken and slot not in taken]
 
 
 def _database_rows(rows: Any, slots: Iterable[str]) -> list[dict[str, str]]:

@@ -17,7 +17,8 @@ from .openness import is_open
 def build_ontology(corpus: Corpus, train: Sequence[Dialogue], *, spans: bool = True, unseen: bool = False) -> Ontology:
     """Only ``train`` is read of the corpus's dialogues.
 
-    Without ``spans`` every slot is closed. With ``unseen``, slots that train never fills are tracked all the same.
+    Without ``spans`` every slot is closed. With ``unseen``, slots that train never fills are tracked all the same,
+    unless they hold only results.
     """
     slots = [
         Slot(domain, name, description=corpus.descriptions.get((domain, name), ""))
@@ -30,11 +31,13 @@ def build_ontology(corpus: Corpus, train: Sequence[Dialogue], *, spans: bool = T
     evidence.merge(synonyms)
 
     for slot in slots:
-        if unseen or evidence.spellings[slot.label]:
+        if evidence.spellings[slot.label] or (unseen and (slot.domain, slot.name) not in corpus.results_only):
             _fill_slot(slot, corpus, evidence, synonyms)
             slot.open = spans and is_open(slot, corpus, evidence.spellings[slot.label])
     _drop_misplaced(slots, evidence)
     _link_slots(slots, evidence)
+    if unseen:
+        _treat_alike(slots)
     _leave_to_spans(slots)
     spellings = {(key, text) for slot in slots for table in (slot.values, slot.database) for key, text in table.items()}
     spoken = {key for slot in slots for key in slot.values.keys() - {DONTCARE, *slot.unspoken}}
@@ -61,14 +64,17 @@ def build_ontology(corpus: Corpus, train: Sequence[Dialogue], *, spans: bool = T
     )
 
 
+def _kind(counts: Counter[str]) -> str:
+    most = 0.7 * sum(count for text, count in counts.items() if key_of(text) != DONTCARE)
+    if sum(count for text, count in counts.items() if TIME.fullmatch(text)) > most:
+        return "time"
+    return "number" if sum(count for text, count in counts.items() if text.isdecimal()) > most else "text"
+
+
 def _fill_slot(slot: Slot, corpus: Corpus, evidence: Evidence, synonyms: dict[str, str]) -> None:
     counts = evidence.spellings[slot.label]
     total = sum(count for text, count in counts.items() if key_of(text) != DONTCARE)
-    if sum(count for text, count in counts.items() if TIME.fullmatch(text)) > 0.7 * total:
-        slot.kind = "time"
-    elif sum(count for text, count in counts.items() if text.isdecimal()) > 0.7 * total:
-        slot.kind = "number"
-
+    slot.kind = _kind(counts or Counter(corpus.listed_values[slot.domain, slot.name]))
     if slot.kind != "time":
         slot.database = {TEXT.value_key(value): value for value in corpus.database_values[slot.domain, slot.name]}
     listed = {key_of(value): value for value in corpus.listed_values[slot.domain, slot.name] if value.strip()}
@@ -117,6 +123,22 @@ def _link_slots(slots: list[Slot], evidence: Evidence) -> None:
         if not slot.database:
             inherited = (by_label[label].database for label in slot.sources)
             slot.database = {key: text for table in inherited for key, text in table.items() if key in slot.values}
+
+
+def _treat_alike(slots: list[Slot]) -> None:
+    """Give trained slots no help that untrained ones lack, so that what the network learns holds for both.
+
+    Free text has no listed values and may come from any other free text. A closed slot may take from one that shares
+    a value with it.
+    """
+    free = [slot for slot in slots if slot.open and not slot.database]
+    for slot in free:
+        slot.kind, slot.values, slot.unspoken = "text", {DONTCARE: DONTCARE}, []
+        slot.sources = [other.label for other in free if other is not slot]
+    closed = [slot for slot in slots if not slot.open and slot.kind == "text"]
+    for slot in closed:
+        own = slot.values.keys() - {DONTCARE}
+        slot.sources = [other.label for other in closed if other is not slot and not own.isdisjoint(other.values)]
 
 
 def _leave_to_spans(slots: list[Slot]) -> None:

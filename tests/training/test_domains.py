@@ -85,3 +85,40 @@ def test_a_slot_keeps_its_listed_spelling_though_another_domain_spells_it_otherw
         "tea",
         "Tea",
     ]
+
+
+def shops(intents):
+    """Train fills the first of two domains, which have the same slots."""
+    slots = {
+        "street": {"is_categorical": False},
+        "phone": {"is_categorical": False},
+        "seats": {"is_categorical": True, "possible_values": ["1", "2"]},
+        "drink": ENTRY,
+    }
+    state = {domain: dict.fromkeys(slots, "") for domain in ("bar", "inn")}
+    labels = {"bar/street": "Mill Road", "bar/seats": "2", "bar/drink": "tea"}
+    entries = {f"{domain}/{slot}": slots[slot] for domain in state for slot in slots}
+    files = toy.files_of([[("Tea for 2 on Mill Road.", labels)]], state, entries)
+    for domain in state:
+        files["ontology.json"]["domains"][domain]["active_intents"] = intents
+    data = toy.corpus(files)
+    return {slot.label: slot for slot in build_ontology(data, data.split("train"), unseen=True).slots}
+
+
+def test_a_slot_that_no_intent_takes_is_not_tracked_unless_train_fills_it():
+    slots = shops([{"required_slots": ["street"], "optional_slots": {"seats": "1"}, "result_slots": ["phone"]}])
+    assert {label for label, slot in slots.items() if not slot.values} == {"bar/phone", "inn/phone", "inn/drink"}
+
+
+@pytest.mark.parametrize("intents", [None, [], ["book"], [{"name": "book"}], [{"required_slots": 3}], "book"])
+def test_intents_that_list_no_slots_rule_none_out(intents):
+    assert all(slot.values for slot in shops(intents).values())
+
+
+def test_an_untrained_slot_is_built_as_its_trained_like_is():
+    slots = shops(None)
+    for name in ("street", "seats", "drink"):
+        trained, untrained = slots[f"bar/{name}"], slots[f"inn/{name}"]
+        assert (untrained.kind, untrained.open, untrained.values) == (trained.kind, trained.open, trained.values)
+        assert trained.label in untrained.sources and untrained.label in trained.sources
+    assert slots["inn/seats"].kind == "number" and "bar/drink" not in slots["inn/street"].sources
