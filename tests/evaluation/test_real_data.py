@@ -25,7 +25,8 @@ def multiwoz24(real_data):
 
 @pytest.mark.parametrize("name", ["topk", "ddsa"])
 def test_the_cards_figures_are_the_bundled_weights_own(multiwoz24, name, tmp_path):
-    tracker = Tracker.from_pretrained(name)
+    """In fp32, since the card's figure is from one CPU's int8, which another's may round further from."""
+    tracker = Tracker.from_pretrained(name, precision="fp32")
     evaluation = Evaluation(tracker, multiwoz24.split("validation"))
     found = evaluation.summary()
     card = {(own["dataset"], own["split"]): own for own in tracker.checkpoint.results}[multiwoz24.name, "validation"]

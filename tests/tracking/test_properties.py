@@ -93,9 +93,7 @@ def test_the_state_is_always_valid_for_its_ontology(bundled, dialogue):
             assert value == "" or listed or (slot.open and value in " ".join(" ".join(dialogue).lower().split()))
 
 
-def test_a_slot_from_turn_1_survives_500_turns(bundled, request):
-    if request.node.callspec.params["bundled"] == "topk":
-        request.applymarker(pytest.mark.xfail(reason="topk takes 'Let me think about it' for a withdrawal"))
+def test_a_slot_from_turn_1_survives_500_turns(bundled):
     small_talk = ["Take your time.", "Let me think about it.", "I am still here.", "One moment, please."] * 250
     states = bundled.track(["I need a train to Norwich on Friday.", *small_talk])
     assert states[0]["train"]["destination"] == "norwich"

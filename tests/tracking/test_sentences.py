@@ -54,9 +54,7 @@ CASES = {
 
 
 @pytest.mark.parametrize("case", CASES)
-def test_it_comes_out_right(bundled, case, request):
-    if (request.node.callspec.params["bundled"], case) == ("topk", "a taxi between two places"):
-        request.applymarker(pytest.mark.xfail(reason="topk puts the restaurant at both ends of the ride"))
+def test_it_comes_out_right(bundled, case):
     utterances, wanted = CASES[case]
     state = {**new_state(bundled), "history": utterances}
     update_state(bundled, state, None)

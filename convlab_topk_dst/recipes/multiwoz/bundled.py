@@ -36,4 +36,5 @@ STAGES = (
     _stage(1, epochs=0.3, rates=(1.5e-4, 4e-4), everyday=5.0, renaming=0.7, exact_labels="none", hints=False),
     _stage(2, epochs=0.55, rates=(2e-4, 7e-4), **_LATER, hints=False),
     _stage(3, epochs=0.65, rates=(2e-4, 7e-4), **_LATER),
+    _stage(4, epochs=2.0, rates=(1.5e-4, 4e-4), **{**_LATER, "everyday": 4.0, "renaming": 0.45}, batch_tokens=1600),
 )
