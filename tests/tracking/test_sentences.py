@@ -60,3 +60,9 @@ def test_it_comes_out_right(bundled, case):
     update_state(bundled, state, None)
     found = {f"{d}/{s}": value for d, slots in state["belief_state"].items() for s, value in slots.items() if value}
     assert {label: found.get(label) for label in wanted} == wanted
+
+
+@pytest.mark.xfail(reason="after 'that is going to', the bundled trackers can swap the towns")
+def test_a_destination_said_before_the_departure(bundled):
+    [state] = bundled.track(["I am looking for a train that is going to cambridge from london kings cross."])
+    assert (state["train"]["departure"], state["train"]["destination"]) == ("london kings cross", "cambridge")
