@@ -138,12 +138,13 @@ def _entry(ontology: dict[str, Any], domain: str, slot: str) -> dict[str, Any]:
 
 
 def _results_only(ontology: dict[str, Any], domain: str, slots: Iterable[str]) -> list[str]:
-    """None, unless the intents list their slots as SGD's do."""
+    """None, unless the intents list their slots as SGD's do. A name that is no slot's may be a misspelling of any."""
     intents = ontology.get("domains", {}).get(domain, {}).get("active_intents")
     described = [own for own in intents if isinstance(own, dict)] if isinstance(intents, list) else []
     lists = (intent.get(kind) for intent in described for kind in ("required_slots", "optional_slots"))
     taken = [slot for own in lists if isinstance(own, (list, dict)) for slot in own]
-    return [slot for slot in slots if taken and slot not in taken]
+    names = list(slots)
+    return [slot for slot in names if slot not in taken] if taken and all(own in names for own in taken) else []
 
 
 def _database_rows(rows: Any, slots: Iterable[str]) -> list[dict[str, str]]:

@@ -122,3 +122,7 @@ def test_an_untrained_slot_is_built_as_its_trained_like_is():
         assert (untrained.kind, untrained.open, untrained.values) == (trained.kind, trained.open, trained.values)
         assert trained.label in untrained.sources and untrained.label in trained.sources
     assert slots["inn/seats"].kind == "number" and "bar/drink" not in slots["inn/street"].sources
+
+
+def test_a_misspelt_slot_in_an_intent_rules_none_out():
+    assert all(slot.values for slot in shops([{"required_slots": ["street ", "seats"]}]).values())
