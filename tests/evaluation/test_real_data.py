@@ -36,6 +36,12 @@ def test_the_cards_figures_are_the_bundled_weights_own(multiwoz24, name, tmp_pat
     assert convlab_scores(tmp_path / "predictions.json")["accuracy"] == found["joint_goal_accuracy"]
 
 
+@pytest.mark.parametrize("name", ["topk", "ddsa"])
+def test_the_default_precision_keeps_its_accuracy(multiwoz24, name):
+    found = Evaluation(Tracker.from_pretrained(name), multiwoz24.split("validation")).summary()
+    assert found["joint_goal_accuracy_exact"] >= 0.755 and found["request_f1"] >= 0.85
+
+
 @pytest.fixture(scope="module")
 def typing_losses(multiwoz24):
     plain = Evaluation(Tracker.from_pretrained("topk"), multiwoz24.split("validation"))
