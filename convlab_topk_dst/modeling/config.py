@@ -31,6 +31,8 @@ class ModelConfig:
     dropout: float = 0.0
     hints: bool = False
     """With ``context=window``, whether it gets hints and relative mentions."""
+    slots_apart: bool = False
+    """With ``context=window``, whether a slot is known by how its words differ from those of its domain's others."""
 
     def __post_init__(self) -> None:
         require_choice("context", self.context, ("window", "full"))

@@ -29,6 +29,8 @@ class Schema:
         self.pairs = [f"{domain}/{name}" for domain in self.domains for name in self.bare_slots]
         self.sources = torch.tensor([[label in slot.sources for label in self.slots] for slot in slots])
         self.open = torch.tensor([slot.open for slot in slots])
+        self.like = [{ontology.index[label]: share for label, share in slot.like.items()} for slot in slots]
+        self.fillable = torch.tensor([bool(slot.values) for slot in slots])
 
         texts = {EMPTY: "none", DONTCARE: "dont care"}
         for slot, keys in zip(slots, fixed):

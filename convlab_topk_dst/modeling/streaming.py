@@ -19,6 +19,7 @@ from .layers.slot_attention import Context, Names
 from .layers.spans import Spans
 from .network import KEEP, Event, Network, Output
 from .schema import Schema, Scope
+from .slot_vectors import slot_vectors
 
 FEW_SLOTS = 64
 """An ontology up to this size is always run whole: that costs little, and the slots see the others as in training."""
@@ -129,10 +130,12 @@ class StreamingModel(Streaming):
     """Adds spans and clearing. Nothing is learned for one slot alone: a slot is known by its name and description."""
 
     assembly = "streaming"
+    slot_vectors: Tensor
 
     def __init__(self, config: ModelConfig, shape: EncoderShape, ontology: Ontology) -> None:
         super().__init__(config, shape, Schema(ontology, _candidates(ontology)), forms=len(Form), pairs=False)
         hidden, width = shape.hidden, config.width
+        self.register_buffer("slot_vectors", torch.zeros(len(ontology.slots), 3 * hidden), persistent=False)
         self.domain_projection = nn.Linear(hidden, width)
         self.bare_slot_projection = nn.Linear(hidden, width)
         self.slot_projection = nn.Linear(3 * hidden, width)
@@ -146,15 +149,18 @@ class StreamingModel(Streaming):
         names = self.schema.sizes[0] + self.schema.sizes[1]
         return [*self.schema.texts[:names], *self.schema.descriptions, *self.schema.texts[len(self.schema.names) :]]
 
+    def embed_labels(self, texts: Sequence[Sequence[int]]) -> None:
+        super().embed_labels(texts)
+        self.slot_vectors = slot_vectors(self.label_vectors, self.schema, apart=self.config.slots_apart)
+
     def described(self) -> dict[str, Tensor]:
         """The input of each projection of names. The scales keep a step of training from moving the output far."""
-        domains, bare_slots, descriptions, _ = self.label_vectors.split(self.schema.sizes)
-        slots = torch.cat([domains[self.domain_of], bare_slots[self.bare_slot_of], descriptions], -1)
+        domains, bare_slots, *_ = self.label_vectors.split(self.schema.sizes)
         return {
             "domain_projection": domains,
             "bare_slot_projection": bare_slots,
-            "slot_projection": slots / 3,
-            "tag_projection": slots / 1000,
+            "slot_projection": self.slot_vectors / 3,
+            "tag_projection": self.slot_vectors / 1000,
         }
 
     def _make_labels(self) -> Labels:

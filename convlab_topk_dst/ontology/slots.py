@@ -40,6 +40,8 @@ class Slot:
     open: bool = False
     """It also takes any span of the dialogue. The key of such a value is its text in lower case."""
     description: str = ""
+    like: dict[str, float] = field(default_factory=dict)
+    """For a slot that was not trained: the trained ones that stand in for it, by label, and the share of each."""
 
     @property
     def label(self) -> str:

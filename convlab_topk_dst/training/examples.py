@@ -11,7 +11,7 @@ import numpy as np
 from datasets import Dataset, load_from_disk
 
 from ..data.dialogues import Dialogue, Exchange
-from ..ontology.slots import DONTCARE, EMPTY
+from ..ontology.slots import DONTCARE, EMPTY, Ontology
 from ..runtime.inputs import Turn
 from ..storage.checkpoint import Checkpoint
 from ..support.files import staged
@@ -29,7 +29,7 @@ class Examples:
 
     @staticmethod
     def write(folder: Path, checkpoint: Checkpoint, dialogues: Sequence[Dialogue]) -> None:
-        unseen = _unseen_domains(checkpoint, dialogues)
+        unseen = unseen_domains(checkpoint.ontology, dialogues)
         rows = []
         for dialogue in dialogues:
             unlabelled = json.dumps(sorted(unseen | _left_out(checkpoint, dialogue)))
@@ -65,11 +65,11 @@ class Examples:
         return [batches[place] for place in random.permutation(count)]
 
 
-def _unseen_domains(checkpoint: Checkpoint, dialogues: Sequence[Dialogue]) -> set[str]:
+def unseen_domains(ontology: Ontology, dialogues: Sequence[Dialogue]) -> set[str]:
     """Those that are tracked though no dialogue fills them. They would learn to stay empty, whatever is said."""
     states = (state or {} for dialogue in dialogues for state in dialogue.states)
     filled = {domain for state in states for domain, slots in state.items() if any(slots.values())}
-    return {slot.domain for slot in checkpoint.ontology.slots if slot.values} - filled
+    return {slot.domain for slot in ontology.slots if slot.values} - filled
 
 
 def _left_out(checkpoint: Checkpoint, dialogue: Dialogue) -> set[str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import shutil
 import sys
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from random import Random
 from statistics import mean
@@ -26,10 +27,11 @@ from ..storage.downloads import locate_checkpoint
 from ..storage.weights import digest
 from ..support.versions import require_training_libraries
 from ..tracking.tracker import Tracker
-from .examples import Examples
+from .examples import Examples, unseen_domains
+from .likeness import with_likeness
 from .loop import Trainer, start_accelerator
 from .presets import Preset, TrainingConfig
-from .start import from_checkpoint, from_encoder
+from .start import from_checkpoint, from_encoder, meanings
 from .teacher import relabel
 from .validation import Validation
 from .workspace import STATE, check_output, claim, data_digest
@@ -86,7 +88,7 @@ def train_together(
         "trained_with": [job.preset.name for job in jobs],
     }
     torch.manual_seed(config.seed)
-    checkpoints, origins = zip(*(_start(job, ontology) for job in jobs))
+    checkpoints, origins = zip(*(_start(job, ontology, unseen_domains(ontology, dialogues)) for job in jobs))
     require_encodable(dialogues, corpus.name, checkpoints[0].featurizer.tokens, checkpoints[0].model.shape.unknown)
     runs = [{**origin, **shared} for origin in origins]
 
@@ -141,12 +143,15 @@ def _ontology(preset: Preset, corpus: Corpus) -> Ontology:
     return ontology if config.act_weight else replace(ontology, acts=[])
 
 
-def _start(job: Job, ontology: Ontology) -> tuple[Checkpoint, dict[str, Any]]:
+def _start(job: Job, ontology: Ontology, unseen: set[str]) -> tuple[Checkpoint, dict[str, Any]]:
     """The first weights, and what the record says of them."""
     preset = job.preset
     source = Checkpoint.read(locate_checkpoint(job.init_from), job.init_from) if job.init_from else None
+    preset = preset.updated({"encoder": source.model.config.encoder}) if source else preset
+    if unseen and preset.model.context == "window":
+        # Training wears away what an encoder knows of meaning, so the pretrained one is asked.
+        ontology = with_likeness(ontology, unseen, partial(meanings, from_encoder(preset.model, ontology)))
     if source:
-        preset = preset.updated({"encoder": source.model.config.encoder})
         checkpoint = from_checkpoint(source, preset.model, ontology, preset.training.inherit)
     else:
         checkpoint = from_encoder(preset.model, ontology)

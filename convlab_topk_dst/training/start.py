@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import json
 from pathlib import Path
+from typing import Sequence
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -128,13 +130,23 @@ def _load_encoder(name: str) -> tuple[EncoderShape, str, dict[str, Tensor]]:
     return shape, json.dumps(described), weights
 
 
-@torch.no_grad()
+def meanings(checkpoint: Checkpoint, texts: Sequence[str]) -> np.ndarray:
+    """The mean of each text's encoded tokens, which is what a sentence encoder is trained to make meaningful."""
+    return torch.stack([tokens.mean(0) for tokens in _encoded(checkpoint, texts)]).numpy()
+
+
 def _cls_vectors(checkpoint: Checkpoint) -> Tensor:
     """The papers' frozen second BERT is the encoder before training."""
+    return torch.stack([tokens[0] for tokens in _encoded(checkpoint, checkpoint.model.schema.texts)])
+
+
+@torch.no_grad()
+def _encoded(checkpoint: Checkpoint, texts: Sequence[str]) -> list[Tensor]:
     model, featurizer = checkpoint.model.eval(), checkpoint.featurizer
-    texts = [[model.shape.cls, *featurizer.tokens(text), model.shape.sep] for text in model.schema.texts]
-    vectors = []
-    for start in range(0, len(texts), 64):
-        batch = featurizer.batch([[Turn(tokens, len(tokens), [])] for tokens in texts[start : start + 64]])
-        vectors.append(model.encoder(batch, batch.token_turns, Cache())[:, 0])
-    return torch.cat(vectors)
+    room = model.shape.positions - 2
+    rows = [[model.shape.cls, *featurizer.tokens(text)[:room], model.shape.sep] for text in texts]
+    encoded: list[Tensor] = []
+    for start in range(0, len(rows), 64):
+        batch = featurizer.batch([[Turn(tokens, len(tokens), [])] for tokens in rows[start : start + 64]])
+        encoded.extend(model.encoder(batch, batch.token_turns, Cache()))
+    return [hidden[: len(tokens)] for hidden, tokens in zip(encoded, rows)]

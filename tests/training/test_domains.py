@@ -43,6 +43,19 @@ def test_a_domain_that_train_lacks_is_tracked_and_only_those_in_play_are_compute
     assert rows == [2]
 
 
+def test_an_untrained_domain_is_tracked_as_the_trained_one_that_it_is_like(toy_encoder, tmp_path):
+    entries = {f"{domain}/drink": ENTRY for domain in ("bar", "inn")}
+    entries.update({f"{domain}/place": {"possible_values": toy.PLACES} for domain in ("bar", "inn")})
+    state = {"bar": {"drink": "", "place": ""}, "inn": {"place": "", "drink": ""}}
+    orders = [[(f"{d} at the {p}", {"bar/drink": d, "bar/place": p})] for d in toy.DRINKS for p in toy.PLACES]
+    preset = toy.preset("topk", toy_encoder, epochs=20, patience=20, unseen_domains=True, slots_apart=True)
+    train(preset, toy.corpus(toy.files_of(orders, state, entries)), tmp_path / "model")
+    tracker = Tracker.from_pretrained(tmp_path / "model")
+    assert [slot.like for slot in tracker.ontology.slots] == [{}, {}, {"bar/place": 1}, {"bar/drink": 1}]
+    [found] = tracker.track(["cocoa at the park"], domains=["inn"])
+    assert toy.filled(found) == {"inn/drink": "cocoa", "inn/place": "park"}
+
+
 def test_a_small_ontology_leaves_the_other_domains_empty(toy_model):
     tracker = Tracker.from_pretrained(toy_model)
     dialogue = ["I want to drink tea.", "Done.", "Leave a bike at the park."]

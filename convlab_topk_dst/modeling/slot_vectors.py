@@ -1,0 +1,32 @@
+"""What a streaming model is told of each slot: one vector, from the words of its domain, name and description."""
+
+from __future__ import annotations
+
+import torch
+from torch import Tensor
+
+from .schema import Schema
+
+_LEAST_DIFFERENCE = 0.01
+"""Slots with the very same words differ by rounding alone, which must not be stretched."""
+
+
+def slot_vectors(label_vectors: Tensor, schema: Schema, *, apart: bool) -> Tensor:
+    """[labels, hidden] gives [S, 3 hidden]."""
+    domains, bare_slots, descriptions, _ = label_vectors.cpu().split(schema.sizes)
+    own = torch.cat([bare_slots[schema.bare_slot_of], descriptions], -1)
+    for domain in range(len(domains)) if apart else ():
+        siblings = (schema.domain_of == domain) & schema.fillable
+        own[siblings] = _at_right_angles(own[siblings])
+    vectors = torch.cat([domains[schema.domain_of], own], -1)
+    for place, like in enumerate(schema.like):
+        if like:
+            vectors[place] = torch.tensor(list(like.values()), dtype=vectors.dtype) @ vectors[list(like)]
+    return vectors.to(label_vectors.device)
+
+
+def _at_right_angles(vectors: Tensor) -> Tensor:
+    """The nearest rows that are orthogonal (Löwdin's method). What "check in date" and "check out date" share then
+    shrinks, and the word in which they differ grows."""
+    left, sizes, right = torch.linalg.svd(vectors, full_matrices=False)
+    return (left * (sizes > _LEAST_DIFFERENCE)) @ right * vectors.shape[1] ** 0.5

@@ -1,0 +1,87 @@
+"""Which trained slots an untrained one resembles.
+
+A network learns the vectors of its trained slots far better than the space between them, so an untrained slot is
+tracked best with the vector of a trained one that means the same.
+"""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from typing import Callable, Collection, Sequence
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+from scipy.special import softmax
+
+from ..ontology.slots import Ontology, Slot
+
+Embed = Callable[[Sequence[str]], np.ndarray]
+"""Gives a vector for the meaning of each text."""
+
+# These were chosen on SGD's validation split.
+_SHARED_PART = 0.7
+"""How much of its domain's mean is taken off a slot, so that "movie" does not make a director like a title."""
+_DOMAIN_NAME_WEIGHT = 0.3
+_TEMPERATURE = 0.05
+_LEAST_SHARE = 0.01
+
+
+def with_likeness(ontology: Ontology, unseen: Collection[str], embed: Embed) -> Ontology:
+    """With ``like`` set for the slots of the ``unseen`` domains.
+
+    An unseen domain's slots are paired one to one with each trained domain's, so that two do not take the same value.
+    A pair counts for more where the whole domains pair well: a table's seats are a party's size, not a taxi's seats.
+    """
+    slots = ontology.slots
+    similar, domain_names = _similarities(slots, embed), _unit(embed([_words(name) for name in ontology.domains]))
+    places = [[at for at, s in enumerate(slots) if s.domain == domain and s.values] for domain in ontology.domains]
+    new = [at for at, domain in enumerate(ontology.domains) if domain in unseen]
+    scores: list[dict[str, float]] = [{} for _ in slots]
+    for ours in new:
+        for theirs in (at for at in range(len(places)) if at not in new):
+            pairs = _pairs(similar, places[ours], places[theirs])
+            fit = sum(similar[pair] for pair in pairs) / len(places[ours])
+            fit += _DOMAIN_NAME_WEIGHT * domain_names[ours] @ domain_names[theirs]
+            for own, other in pairs:
+                scores[own][slots[other].label] = similar[own, other] + fit
+    return replace(ontology, slots=[replace(slot, like=_shares(own)) for slot, own in zip(slots, scores)])
+
+
+def _similarities(slots: Sequence[Slot], embed: Embed) -> np.ndarray:
+    """[S, S], by name and description. Slots that hold different sorts of value get 0."""
+    domains, sorts = np.array([slot.domain for slot in slots]), np.array([_sort(slot) for slot in slots])
+    siblings = domains[:, None] == domains
+    names = [_words(slot.name) for slot in slots]
+    cosines = []
+    for texts in (names, [slot.description or name for slot, name in zip(slots, names)]):
+        vectors = _unit(embed(texts))
+        vectors = _unit(vectors - _SHARED_PART * siblings @ vectors / siblings.sum(1, keepdims=True))
+        cosines.append(vectors @ vectors.T)
+    return np.mean(cosines, 0).clip(0) * (sorts[:, None] == sorts)
+
+
+def _pairs(similar: np.ndarray, ours: list[int], theirs: list[int]) -> list[tuple[int, int]]:
+    rows, columns = linear_sum_assignment(similar[ours][:, theirs], maximize=True)
+    return [(ours[row], theirs[column]) for row, column in zip(rows, columns) if similar[ours[row], theirs[column]]]
+
+
+def _shares(scores: dict[str, float]) -> dict[str, float]:
+    shares = softmax(np.array(list(scores.values())) / _TEMPERATURE) if scores else []
+    return {
+        label: round(float(share), 3) for label, share in zip(scores, shares) if share >= _LEAST_SHARE * max(shares)
+    }
+
+
+def _sort(slot: Slot) -> str:
+    yes_or_no = {"true", "false"} <= slot.values.keys() or {"yes", "no"} <= slot.values.keys()
+    return "open" if slot.open else "yes or no" if yes_or_no else slot.kind
+
+
+def _words(name: str) -> str:
+    """``RentalCars_1`` is "Rental Cars"."""
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|_\d*", " ", name).strip()
+
+
+def _unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
