@@ -151,6 +151,13 @@ class Ontology:
     @classmethod
     def from_json(cls, raw: dict[str, Any]) -> Ontology:
         slots = [Slot(**slot) for slot in raw["slots"]]
+        trained = {slot.label for slot in slots if not slot.like}
+        for slot in slots:
+            for label, share in slot.like.items():
+                if label not in trained:
+                    raise TrackerError(f"the 'like' of {slot.label} names {label!r}, which is not a trained slot")
+                if not isinstance(share, (int, float)) or not 0 <= share <= 1:
+                    raise TrackerError(f"the 'like' of {slot.label} gives {label} {share!r}, not a share from 0 to 1")
         return cls(**{**raw, "slots": slots, "acts": [tuple(act) for act in raw["acts"]]})
 
 

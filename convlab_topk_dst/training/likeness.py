@@ -6,13 +6,13 @@ tracked best with the vector of a trained one that means the same.
 
 from __future__ import annotations
 
+import math
 import re
 from dataclasses import replace
 from typing import Callable, Collection, Sequence
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
-from scipy.special import softmax
 
 from ..ontology.slots import Ontology, Slot
 
@@ -22,9 +22,10 @@ Embed = Callable[[Sequence[str]], np.ndarray]
 # These were chosen on SGD's validation split.
 _SHARED_PART = 0.7
 """How much of its domain's mean is taken off a slot, so that "movie" does not make a director like a title."""
-_DOMAIN_NAME_WEIGHT = 0.3
-_TEMPERATURE = 0.05
+_DOMAIN_FIT_WEIGHT, _DOMAIN_NAME_WEIGHT = 2.0, 0.8
+_TEMPERATURE = 0.15
 _LEAST_SHARE = 0.01
+"""Of the largest share."""
 
 
 def with_likeness(ontology: Ontology, unseen: Collection[str], embed: Embed) -> Ontology:
@@ -41,7 +42,7 @@ def with_likeness(ontology: Ontology, unseen: Collection[str], embed: Embed) -> 
     for ours in new:
         for theirs in (at for at in range(len(places)) if at not in new):
             pairs = _pairs(similar, places[ours], places[theirs])
-            fit = sum(similar[pair] for pair in pairs) / len(places[ours])
+            fit = _DOMAIN_FIT_WEIGHT * sum(similar[pair] for pair in pairs) / len(places[ours])
             fit += _DOMAIN_NAME_WEIGHT * domain_names[ours] @ domain_names[theirs]
             for own, other in pairs:
                 scores[own][slots[other].label] = similar[own, other] + fit
@@ -67,10 +68,9 @@ def _pairs(similar: np.ndarray, ours: list[int], theirs: list[int]) -> list[tupl
 
 
 def _shares(scores: dict[str, float]) -> dict[str, float]:
-    shares = softmax(np.array(list(scores.values())) / _TEMPERATURE) if scores else []
-    return {
-        label: round(float(share), 3) for label, share in zip(scores, shares) if share >= _LEAST_SHARE * max(shares)
-    }
+    least = max(scores.values(), default=0) + _TEMPERATURE * math.log(_LEAST_SHARE)
+    odds = {label: math.exp(score / _TEMPERATURE) for label, score in scores.items() if score >= least}
+    return {label: round(own / sum(odds.values()), 3) for label, own in odds.items()}
 
 
 def _sort(slot: Slot) -> str:

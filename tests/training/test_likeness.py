@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from convlab_topk_dst import TrackerError
 from convlab_topk_dst.ontology.slots import Ontology, Slot
 from convlab_topk_dst.training.likeness import with_likeness
 
@@ -60,3 +61,18 @@ def test_equally_like_slots_share_and_an_untrained_one_stands_in_for_none():
 @pytest.mark.parametrize("other", [{"open": True}, {"kind": "number"}, {"values": ["yes", "no"]}, {"values": []}])
 def test_only_a_slot_with_the_same_sort_of_value_stands_in(other):
     assert likes({"lodge"}, slot("inn/pets", **other), slot("lodge/pets"))["lodge/pets"] == {}
+
+
+@pytest.mark.parametrize(
+    ("like", "cause"),
+    [
+        ({"inn/dya": 1}, "'inn/dya', which is not a trained slot"),
+        ({"lodge/day": 1}, "'lodge/day', which is not a trained slot"),
+        ({"inn/day": "1"}, "not a share from 0 to 1"),
+        ({"inn/day": 100}, "not a share from 0 to 1"),
+    ],
+)
+def test_a_wrong_correction_by_hand_is_refused_with_its_cause(like, cause):
+    raw = Ontology([slot("inn/day"), slot("lodge/day", like=like)]).to_json()
+    with pytest.raises(TrackerError, match=cause):
+        Ontology.from_json(raw)
