@@ -92,6 +92,8 @@ def _fill_slot(slot: Slot, corpus: Corpus, evidence: Evidence, synonyms: dict[st
         stray = key not in listed and key not in slot.database and sum(own[key].values()) < 0.01 * total
         if stray and slot.kind == "text" and sum(own[key].values()) < 0.02 * len(evidence.said[key]):
             slot.unspoken.append(key)
+        elif stray and slot.kind == "time" and key != DONTCARE and not TIME.fullmatch(key):
+            del slot.values[key]  # A slip such as "9" or "thursday", which no policy can use as a time.
 
 
 def _drop_misplaced(slots: list[Slot], evidence: Evidence) -> None:

@@ -7,6 +7,7 @@ import toy
 from convlab_topk_dst import TrackerError
 from convlab_topk_dst.data import reading
 from convlab_topk_dst.data.corpus import load_corpus
+from convlab_topk_dst.data.dialogues import Dialogue, Exchange
 from convlab_topk_dst.data.ontology_builder import build_ontology
 
 
@@ -28,6 +29,17 @@ def test_values_come_from_train_and_the_databases_alone(tmp_path):
     assert set(slots["cafe/drink"].values.values()) == {*toy.DRINKS, "dontcare"}
     assert "Old Mill Bakery" in slots["cafe/name"].database.values()
     assert (slots["bike/time"].kind, slots["bike/basket"].values) == ("time", {})
+
+
+def test_a_slot_for_times_lists_a_usual_word_and_no_rare_slip():
+    corpus = toy.corpus()
+    labels = [*["13:30"] * 300, *["asap"] * 20, "9", "thursday"]
+    train = [
+        Dialogue(str(number), "train", [Exchange("", f"a bike, {label}")], [{"bike": {"time": label}}], [None])
+        for number, label in enumerate(labels)
+    ]
+    ontology = build_ontology(corpus, train)
+    assert set(ontology.slots[ontology.index["bike/time"]].values) == {"13:30", "asap", "dontcare"}
 
 
 def test_a_databases_rows_may_be_wrapped_or_keyed():
