@@ -22,7 +22,7 @@ _SHORT_WORDS, _LONG_WORDS = (20, 90), (80, 130)
 _SHORT_EXCHANGES, _LONG_EXCHANGES = 4, 9
 _TRIES = 4
 _EMPHASIS = {
-    **dict.fromkeys(("withdrawal", "synonym", "request", "list-choice"), 2.0),
+    **dict.fromkeys(("withdrawal", "synonym", "request", "list-choice", "direction", "bystander"), 2.0),
     **dict.fromkeys(("correction", "negation", "going-back", "half-of-day", "chit-chat", "reference"), 1.5),
     **dict.fromkeys(("spoken-time", "short-day"), 0.5),
 }
