@@ -8,7 +8,7 @@ from typing import Container, Iterable, Iterator, Sequence
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from ..text.types import PUNCTUATION, Form, Mention
+from ..text.types import PUNCTUATION, Form, Mention, Utterance
 from .relative import is_relative
 from .slots import DONTCARE, Ontology
 
@@ -77,6 +77,34 @@ class MentionFinder:
             elif mention.form == Form.EXACT:
                 mentions.append(mention._replace(form=Form.NESTED))
         return mentions
+
+    def without_namesakes(self, mentions: list[Mention], said: Utterance, text: str) -> list[Mention]:
+        """A part of a name does not stand for it inside another name: "Regency Ballroom" is not the Regency Gallery.
+
+        Capitals show that a name goes on, so a text with none, or with one on every word, is left to the network.
+        """
+        if self._ontology.normaliser == 1 or text.istitle():
+            return mentions
+        return [own for own in mentions if not (self._runs_on(own, said, text) and self._is_part(own, said))]
+
+    def _runs_on(self, mention: Mention, said: Utterance, text: str) -> bool:
+        """Whether a capitalised word follows that is no weekday or number, no domain, and not in the name."""
+        if mention.last + 1 == len(said.words):
+            return False
+        last, after = said.words[mention.last : mention.last + 2]
+        return (
+            text[after.start : after.start + 1].isupper()
+            and text[after.start + 1 : after.start + 2].islower()
+            and text[last.start].isupper()
+            and text[last.end : after.start] == " "
+            and all(own.first != mention.last + 1 for own in said.readings)
+            and after.text not in self._ontology.domains
+            and self._correct(after.text) not in mention.key
+        )
+
+    def _is_part(self, mention: Mention, said: Utterance) -> bool:
+        phrase = "".join(self._correct(word.text) for word in said.words[mention.first : mention.last + 1])
+        return mention not in said.readings and phrase != mention.key and phrase in mention.key
 
     def is_ordinary(self, word: str) -> bool:
         return word in self._known_words

@@ -19,7 +19,7 @@ from ..ontology.hints import Hinter, Said, of_time
 from ..ontology.mentions import MentionFinder
 from ..ontology.relative import is_relative, relative_hint, relative_mentions
 from ..ontology.slots import Ontology
-from ..text.types import PUNCTUATION, Form, Hint, Mention, Word
+from ..text.types import PUNCTUATION, Form, Hint, Mention, Utterance, Word
 
 MAX_UTTERANCE_TOKENS = 200
 """Of a longer utterance the model reads the start and the end."""
@@ -172,6 +172,7 @@ class Featurizer:
             readings = [m._replace(first=place[m.first], last=place[m.last]) for m in whole]
             words = [words[at] for at in kept]
         mentions = self.finder.find([word.text for word in words], readings) if find else []
+        mentions = self.finder.without_namesakes(mentions, Utterance(words, readings), text)
         return self._utterance(Said(text, words, mentions), offset)
 
     def _within_limit(self, words: Sequence[Word]) -> Sequence[int]:

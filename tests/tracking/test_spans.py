@@ -53,3 +53,21 @@ def test_a_span_comes_out_as_typed_apart_from_case(tracker, text):
 )
 def test_a_span_gets_the_known_spelling_of_the_same_thing_and_never_of_another(tracker, text, wanted):
     assert value_of_span(tracker, text) == wanted
+
+
+@pytest.mark.parametrize(
+    ("text", "key", "mentioned"),
+    [
+        ("tickets for the Fitzwilliam Theatre", "fitzwilliammuseum", False),
+        ("a taxi to Shanghai Nights", "shanghaifamilyrestaurant", False),
+        ("a table at the Shanghai Restaurant", "shanghaifamilyrestaurant", True),
+        ("book the Lensfield Monday", "lensfieldhotel", True),
+        ("at the Lensfield I need a room", "lensfieldhotel", True),
+        ("book the Lensfield. Thanks", "lensfieldhotel", True),
+        ("Book The Lensfield Please", "lensfieldhotel", True),
+        ("BOOK THE LENSFIELD PLEASE", "lensfieldhotel", True),
+        ("somewhere in Central Cambridge", "centre", True),
+    ],
+)
+def test_a_part_of_a_name_is_no_mention_inside_another_name(bundled, text, key, mentioned):
+    assert (key in bundled.engine.featurizer.turn(Exchange("", text)).said()) == mentioned
