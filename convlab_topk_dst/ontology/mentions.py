@@ -49,7 +49,9 @@ class MentionFinder:
         self._spoken: dict[str, list[int]] = {}
         for position, slot in enumerate(ontology.slots):
             for key in slot.values.keys() - {DONTCARE, *slot.unspoken}:
-                self._spoken.setdefault(key, []).append(position)
+                # A label such as "9" is no time; the normaliser offers the times that the number may mean.
+                if not (slot.kind == "time" and key.isdecimal() and ontology.normaliser > 1):
+                    self._spoken.setdefault(key, []).append(position)
         self._counted = [(position, slot) for position, slot in enumerate(ontology.slots) if slot.kind != "text"]
         self._phrases = Phrases([*self._spoken, *ontology.synonyms, *ontology.aliases])
         self.slots_of = lru_cache(maxsize=16384)(self._slots_of)

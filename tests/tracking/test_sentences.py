@@ -41,6 +41,11 @@ CASES = {
         ],
         {"taxi/departure": "golden wok", "taxi/destination": "allenbell"},
     ),
+    "a bare hour": (["breakfast table at 9 for two"], {"restaurant/book time": "09:00"}),
+    "a name that starts as a known one": (
+        ["tell me about the Fitzwilliam Theatre"],
+        {"attraction/name": "fitzwilliam theatre"},
+    ),
     "an odd time": (["I need a train that leaves after 4:52 pm."], {"train/leave at": "16:52"}),
     "a morning time": (["My taxi has to arrive by 7:05 am."], {"taxi/arrive by": "07:05"}),
     "a venue without its the": (["Is there a restaurant called Gandhi?"], {"restaurant/name": "the gandhi"}),
