@@ -49,7 +49,7 @@ class MentionFinder:
         self._spoken: dict[str, list[int]] = {}
         for position, slot in enumerate(ontology.slots):
             for key in slot.values.keys() - {DONTCARE, *slot.unspoken}:
-                # A label such as "9" is no time; the normaliser offers the times that the number may mean.
+                # A stored ontology may list a slip such as "9". The normaliser offers the times that it may mean.
                 if not (slot.kind == "time" and key.isdecimal() and ontology.normaliser > 1):
                     self._spoken.setdefault(key, []).append(position)
         self._counted = [(position, slot) for position, slot in enumerate(ontology.slots) if slot.kind != "text"]

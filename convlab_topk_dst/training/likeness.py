@@ -13,6 +13,7 @@ from typing import Callable, Collection, Sequence
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
+from scipy.special import softmax
 
 from ..ontology.slots import Ontology, Slot
 
@@ -69,8 +70,9 @@ def _pairs(similar: np.ndarray, ours: list[int], theirs: list[int]) -> list[tupl
 
 def _shares(scores: dict[str, float]) -> dict[str, float]:
     least = max(scores.values(), default=0) + _TEMPERATURE * math.log(_LEAST_SHARE)
-    odds = {label: math.exp(score / _TEMPERATURE) for label, score in scores.items() if score >= least}
-    return {label: round(own / sum(odds.values()), 3) for label, own in odds.items()}
+    kept = {label: float(score / _TEMPERATURE) for label, score in scores.items() if score >= least}
+    shares = softmax(list(kept.values())) if kept else []
+    return {label: round(float(share), 3) for label, share in zip(kept, shares)}
 
 
 def _sort(slot: Slot) -> str:
