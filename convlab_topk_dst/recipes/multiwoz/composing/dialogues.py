@@ -24,6 +24,7 @@ _TRIES = 4
 _EMPHASIS = {
     **dict.fromkeys(("withdrawal", "synonym", "request", "list-choice", "direction", "bystander"), 2.0),
     **dict.fromkeys(("correction", "negation", "going-back", "half-of-day", "chit-chat", "reference"), 1.5),
+    **dict.fromkeys(("not-a-time", "short-answer", "party"), 1.5),
     **dict.fromkeys(("spoken-time", "short-day"), 0.5),
 }
 """How much more often a kind is drawn. The network is slow to learn some, and the normaliser does most of others."""
