@@ -16,6 +16,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--output", required=True, metavar="DIR", type=Path, help="the checkpoint's folder")
     add_settings(parser)
     parser.add_argument("--teacher", metavar="MODEL", help="replace the labels that this checkpoint all but rules out")
+    parser.add_argument("--distil", metavar="MODEL", help="learn this checkpoint's probabilities beside the labels")
     parser.add_argument("--overwrite", action="store_true", help="replace a checkpoint or an unfinished run in DIR")
 
 
@@ -35,6 +36,7 @@ def run(options: Namespace) -> None:
         options.output,
         init_from=options.init_from,
         teacher=options.teacher,
+        distil=options.distil,
         overwrite=options.overwrite,
     )
     if summary:

@@ -37,4 +37,6 @@ class Batch(NamedTuple):
     """[B, M, hints]"""
 
     def to(self, device: torch.device) -> Batch:
-        return self if device == self.tokens.device else Batch(*(tensor.to(device) for tensor in self))
+        if device == self.tokens.device:
+            return self
+        return Batch(*(tensor.to(device, non_blocking=device.type == "cuda") for tensor in self))

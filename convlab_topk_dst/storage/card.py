@@ -38,6 +38,7 @@ def render_card(checkpoint: Checkpoint, stored: Stored, repo_id: str | None) -> 
         unfilled=[slot.label for slot in checkpoint.ontology.slots if not (slot.values or slot.open)],
         opened=[slot.label for slot in checkpoint.ontology.slots if slot.open],
         setting=_setting,
+        teacher_of=_teacher_of,
         recipes=list(dict.fromkeys(_recipe(run) for run in runs if run.get("recipe"))),
         applied=lambda name: [number for number, run in enumerate(runs, 1) if _applied(run, name)],
         millions=sum(weight.numel() for weight in checkpoint.model.parameters()) / 1e6,
@@ -62,6 +63,15 @@ def _recipe(run: dict[str, Any]) -> str:
     """The name of the run's recipe, if it had one. A record that does not name it is from when there was only one."""
     recipe = run.get("recipe", True)
     return "multiwoz" if recipe is True else recipe or ""
+
+
+def _teacher_of(run: dict[str, Any]) -> str:
+    """The tracker whose probabilities the run learned, if any."""
+    teacher = run.get("distilled") or {}
+    if "settings" not in teacher:
+        return str(teacher.get("weights", ""))[:12]
+    encoder = teacher["settings"]["encoder"]
+    return f"{teacher['preset']} on {encoder}, after {teacher['epochs']} epochs of {teacher['data']}"
 
 
 def _setting(run: dict[str, Any], name: str) -> str:

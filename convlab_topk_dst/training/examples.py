@@ -12,6 +12,7 @@ from datasets import Dataset, load_from_disk
 
 from ..data.dialogues import Dialogue, Exchange
 from ..ontology.slots import DONTCARE, EMPTY, Ontology
+from ..recipes import COMPOSED
 from ..runtime.inputs import Turn
 from ..storage.checkpoint import Checkpoint
 from ..support.files import staged
@@ -23,9 +24,12 @@ _MOST_TOKENS = 1024
 class Examples:
     """Each is a dialogue up to some turn, and the first of its turns that is learnt from."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, composed_share: float = 1.0) -> None:
+        """An epoch has all the real dialogues, and the next ``composed_share`` of the composed ones."""
         self._rows: Any = load_from_disk(str(folder))
-        self._lengths, self._hard = (np.array(self._rows[column][:]) for column in ("length", "hard"))
+        self._lengths, self._hard, composed = (np.array(self._rows[key][:]) for key in ("length", "hard", "composed"))
+        self._real, self._composed = np.flatnonzero(~composed), np.flatnonzero(composed)
+        self._composed_share = composed_share
 
     @staticmethod
     def write(folder: Path, checkpoint: Checkpoint, dialogues: Sequence[Dialogue]) -> None:
@@ -33,7 +37,8 @@ class Examples:
         rows = []
         for dialogue in dialogues:
             unlabelled = json.dumps(sorted(unseen | _left_out(checkpoint, dialogue)))
-            rows += [{**row, "unlabelled": unlabelled} for row in _rows(checkpoint, dialogue)]
+            shared = {"unlabelled": unlabelled, "composed": dialogue.split == COMPOSED}
+            rows += [{**row, **shared} for row in _rows(checkpoint, dialogue)]
         with staged(folder) as draft:
             Dataset.from_list(rows).save_to_disk(str(draft))
 
@@ -50,19 +55,26 @@ class Examples:
         return set(json.loads(self._rows[int(place)]["unlabelled"]))
 
     def count_batches(self, size: int, tokens: int) -> int:
-        return min(math.ceil(self._lengths.sum() / tokens if tokens else len(self) / size), len(self))
+        lengths = self._lengths[self._of_epoch(0)]
+        return min(math.ceil(lengths.sum() / tokens if tokens else len(lengths) / size), len(lengths))
 
-    def batches(self, count: int, by_tokens: bool, emphasis: float, random: np.random.Generator) -> list[np.ndarray]:
-        """One epoch: as many draws as there are examples, each drawn as near its due as whole numbers allow."""
-        shuffled = random.permutation(len(self))
-        due = (1 + emphasis * self._hard[shuffled].clip(max=3)).cumsum()
-        drawn = shuffled[due.searchsorted((np.arange(len(self)) + 0.5) * due[-1] / len(self))]
+    def batches(
+        self, count: int, by_tokens: bool, emphasis: float, random: np.random.Generator, epoch: int = 0
+    ) -> list[np.ndarray]:
+        """As many draws as the epoch has examples, each drawn as near its due as whole numbers allow."""
+        shuffled = random.permutation(self._of_epoch(epoch))
+        total, due = len(shuffled), (1 + emphasis * self._hard[shuffled].clip(max=3)).cumsum()
+        drawn = shuffled[due.searchsorted((np.arange(total) + 0.5) * due[-1] / total)]
         # Lengths are blurred a little, so that the batches differ between epochs.
-        order = drawn[np.argsort(self._lengths[drawn] * random.uniform(0.96, 1.04, len(self)))]
-        sizes, ends = (self._lengths[order] if by_tokens else np.ones(len(self))).cumsum(), np.arange(1, count)
+        order = drawn[np.argsort(self._lengths[drawn] * random.uniform(0.96, 1.04, total))]
+        sizes, ends = (self._lengths[order] if by_tokens else np.ones(total)).cumsum(), np.arange(1, count)
         cuts = sizes.searchsorted(ends * sizes[-1] / count, "right")
-        batches = np.split(order, np.maximum.accumulate(cuts - ends).clip(0, len(self) - count) + ends)
+        batches = np.split(order, np.maximum.accumulate(cuts - ends).clip(0, total - count) + ends)
         return [batches[place] for place in random.permutation(count)]
+
+    def _of_epoch(self, epoch: int) -> np.ndarray:
+        count = round(self._composed_share * len(self._composed))
+        return np.concatenate([self._real, np.roll(self._composed, -epoch * count)[:count]])
 
 
 def unseen_domains(ontology: Ontology, dialogues: Sequence[Dialogue]) -> set[str]:

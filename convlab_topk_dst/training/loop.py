@@ -6,7 +6,6 @@ import math
 import time
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from random import Random
 from typing import Callable, Sequence
 
 import numpy as np
@@ -22,16 +21,13 @@ from ..errors import TrackerError
 from ..runtime.hardware import pick_precision
 from ..storage.checkpoint import Checkpoint
 from ..support.files import staged, write_json
-from .augmentation import Augmenter
+from .distilling import Distiller
 from .examples import Examples
-from .labels import domains_of, without
 from .loss import summed_loss
 from .presets import TrainingConfig
 from .start import in_encoder
+from .steps import Step, Steps
 from .together import Together
-
-_OTHER_DOMAINS = 2
-"""With a large ontology a step runs its dialogues' own domains, and this many more of those that they label."""
 
 
 @dataclass
@@ -39,7 +35,7 @@ class Progress:
     step: int = 0
     seconds: float = 0.0
     validation: list[float] = field(default_factory=list)
-    """The joint goal accuracy after each epoch."""
+    """The joint goal accuracy each time that it was measured."""
 
     @property
     def epochs_without_gain(self) -> int:
@@ -58,16 +54,18 @@ class Trainer:
         config: TrainingConfig,
         accelerator: Accelerator,
         state: Path,
+        distiller: Distiller | None = None,
     ) -> None:
         """``state`` is the folder from which a killed run resumes."""
-        self._checkpoint, self._examples, self._config = checkpoints[0], examples, config
-        self._accelerator, self._state = accelerator, state
-        self._augment = Augmenter(self._checkpoint, config)
-        sizes = config.batch_size * accelerator.num_processes, config.batch_tokens * accelerator.num_processes
-        self.steps_per_epoch = examples.count_batches(*sizes)
+        self._config, self._accelerator, self._state, self._distiller = config, accelerator, state, distiller
+        self.precision = pick_precision(config.precision, accelerator.device, training=True)
+        if distiller:
+            distiller.fix(accelerator.device, self.precision)
+        process = accelerator.process_index, accelerator.num_processes
+        self._steps = Steps(checkpoints[0], examples, config, process, 16 if self.precision == "bf16" else 1)
+        self.steps_per_epoch = self._steps.per_epoch
         epochs = config.epochs or min(max(round(config.auto_steps / self.steps_per_epoch), 3), 12)
         self.steps = math.ceil(epochs * self.steps_per_epoch)
-        self.precision = pick_precision(config.precision, accelerator.device, training=True)
         self._has_choice = self.steps > self.steps_per_epoch or config.averaging > 0
         self.progress = Progress()
         self._best: dict[str, torch.Tensor] = {}
@@ -87,61 +85,47 @@ class Trainer:
     def run(self, validate: Callable[[], float]) -> None:
         """Train, and leave the weights that did best on validation in the checkpoint."""
         progress, main = self.progress, self._accelerator.is_main_process
-        average = None
+        average, started = None, time.monotonic()
+        steps = self._steps.load(range(progress.step, self.steps), self._accelerator.device)
         with tqdm(total=self.steps, initial=progress.step, unit="step", disable=not main, mininterval=1) as bar:
             while progress.step < self.steps and progress.epochs_without_gain < self._config.patience:
-                epoch, done = divmod(progress.step, self.steps_per_epoch)
-                random = np.random.default_rng([self._config.seed, epoch])
-                by_tokens = bool(self._config.batch_tokens)
-                batches = self._examples.batches(self.steps_per_epoch, by_tokens, self._config.emphasis, random)
-                batches = batches[done:][: self.steps - progress.step]
-                for number, places in enumerate(batches, 1):
-                    started = time.monotonic()
-                    loss = self._step(places)
-                    average = loss if average is None else 0.98 * average + 0.02 * loss
-                    progress.step += 1
-                    self._average()
-                    if number == len(batches) and self._has_choice:
-                        scores = [f"{100 * score:.2f}{kind}" for kind, score in self._validate(validate).items()]
-                        if main:
-                            bar.write(f"epoch {epoch + 1}, on validation: {', '.join(scores)}", bar.fp)
-                    progress.seconds += time.monotonic() - started
-                    if main and progress.step % self._config.save_steps == 0:
-                        self._save()
-                    bar.set_postfix(loss=f"{average:.3f}", refresh=False)
-                    bar.update()
+                loss = self._step(next(steps))
+                average = loss if average is None else 0.98 * average + 0.02 * loss
+                progress.step += 1
+                self._average()
+                due = progress.step % (self.steps_per_epoch * self._config.validation_epochs) == 0
+                if self._has_choice and (due or progress.step == self.steps):
+                    scores = [f"{100 * score:.2f}{kind}" for kind, score in self._validate(validate).items()]
+                    if main:
+                        epoch = math.ceil(progress.step / self.steps_per_epoch)
+                        bar.write(f"epoch {epoch}, on validation: {', '.join(scores)}", bar.fp)
+                progress.seconds += time.monotonic() - started
+                if main and progress.step % self._config.save_steps == 0:
+                    self._save()
+                started = time.monotonic()
+                bar.set_postfix(loss=f"{average:.3f}", refresh=False)
+                bar.update()
         if main and self._best:
             self._together.load_state_dict(self._best)
 
-    def _step(self, places: np.ndarray) -> float:
-        config, accelerator, step = self._config, self._accelerator, self.progress.step
-        random = Random(f"{config.seed} {step} {accelerator.process_index}")
-        torch.manual_seed(random.getrandbits(63))
-        # A process for which a small batch leaves nothing repeats an example, to keep in step with the others.
-        own = places[accelerator.process_index % len(places) :: accelerator.num_processes]
-        model, ontology = self._checkpoint.model, self._checkpoint.ontology
-        unlabelled = list(map(self._examples.unlabelled, own))
-        examples = [self._augment(*self._examples[place], random) for place in own]
-        examples = [without(example, domains, ontology) for example, domains in zip(examples, unlabelled)]
-        multiple = 16 if self.precision == "bf16" else 1
-        batch = self._checkpoint.featurizer.batch([example.turns for example in examples], multiple=multiple)
-        labelled = [domain for domain in ontology.domains if any(domain not in own for own in unlabelled)]
-        others = random.choices(labelled or ontology.domains, k=_OTHER_DOMAINS)
-        scope = model.narrow([*domains_of(examples, ontology), *others])
-        slots = scope.slots.tolist() if scope else range(len(ontology.slots))
-
+    def _step(self, step: Step) -> float:
+        accelerator, taught = self._accelerator, None
+        batch, targets = step.batch.to(accelerator.device), step.targets.to(accelerator.device)
+        if self._distiller and not step.targets.exact.all():
+            taught = self._distiller(batch, targets, step.scope)
+        torch.manual_seed(step.seed)
         self._model.train()
         with torch.autocast(accelerator.device.type, torch.bfloat16, enabled=self.precision == "bf16"):
-            outputs = self._model(batch.to(accelerator.device), scope)
-        losses = [summed_loss(output, examples, model.events(scope), slots, config) for output in outputs]
-        loss = torch.stack(losses).mean() / sum(len(example.turns) for example in examples)
-        if not loss.isfinite():
-            raise TrackerError(f"the loss is {loss.item()} at step {step + 1}; lower the learning rates")
+            outputs = self._model(batch, step.scope)
+        loss = torch.stack([summed_loss(own, targets, self._config, taught) for own in outputs]).mean() / step.turns
         accelerator.backward(loss)
         accelerator.clip_grad_norm_(self._model.parameters(), 1.0)
         self._optimizer.step()
         self._schedule.step()
         self._optimizer.zero_grad()
+        # Checked last, since reading a number makes the CPU wait for a GPU. The spoilt weights are never saved.
+        if not loss.isfinite():
+            raise TrackerError(f"the loss is {loss.item()} at step {self.progress.step + 1}; lower the learning rates")
         return loss.item()
 
     @torch.no_grad()

@@ -48,6 +48,10 @@ class TrainingConfig:
     """Whether the recipe mends the labels."""
     everyday: float = 3.0
     """How many dialogues the recipe composes from its everyday language, as a share of train."""
+    everyday_drawn: float = 1.0
+    """The share of those that one epoch has. The next epoch has the next ones."""
+    distilling: float = 0.5
+    """With a tracker to distil, its share of the loss on dialogues whose labels are not exact."""
     exact_labels: str = "composed"
     """The dialogues whose labels are never late or missing: ``all``, the recipe's ``composed`` ones, or ``none``."""
     missing_values: float = 0.0
@@ -67,8 +71,10 @@ class TrainingConfig:
     """Weigh no value and ``dontcare`` on validation."""
     averaging: float = 0.4
     """The share of the last steps whose weights are averaged. The last weights are kept if they do better."""
+    validation_epochs: int = 1
+    """Measure on validation after every this many epochs, and at the end."""
     patience: int = 8
-    """Stop after this many epochs without a gain on validation."""
+    """Stop after this many of those without a gain."""
     inherit: str = "all"
     """What a run takes over from the checkpoint that it starts from: every weight that fits, or the ``encoder``."""
     seed: int = 0
@@ -79,10 +85,10 @@ class TrainingConfig:
 
     def __post_init__(self) -> None:
         require_range(self, 0, 100_000, "epochs")
-        require_range(self, 1, 10**9, "auto_steps", "batch_size", "patience", "save_steps")
+        require_range(self, 1, 10**9, "auto_steps", "batch_size", "patience", "save_steps", "validation_epochs")
         require_range(self, 0, 1, "encoder_learning_rate", "learning_rate", "warmup", "weight_decay", "averaging")
         require_range(self, 0, 1, "word_dropout", "punctuation_dropout", "mention_dropout", "value_swaps")
-        require_range(self, 0, 1, "renaming", "speech")
+        require_range(self, 0, 1, "renaming", "speech", "everyday_drawn", "distilling")
         require_range(self, 0, 0.9999, "beta2")
         require_range(self, 0, 10**9, "batch_tokens", "train_dialogues", "validation_dialogues")
         require_range(self, 0, 0.9, "missing_values", "missing_dontcare")

@@ -27,6 +27,7 @@ from ..storage.downloads import locate_checkpoint
 from ..storage.weights import digest
 from ..support.versions import require_training_libraries
 from ..tracking.tracker import Tracker
+from .distilling import Distiller
 from .examples import Examples, unseen_domains
 from .likeness import with_likeness
 from .loop import Trainer, start_accelerator
@@ -50,17 +51,24 @@ def train(
     *,
     init_from: str | None = None,
     teacher: str | None = None,
+    distil: str | None = None,
     overwrite: bool = False,
 ) -> dict[str, Any]:
     """Write a checkpoint to ``output``, and return its scores on validation (nothing in other than the main process).
 
     Until then the run keeps its state in ``<output>.partial``, from which the same call resumes.
     """
-    return train_together([Job(preset, output, init_from)], corpus, teacher=teacher, overwrite=overwrite)[0]
+    jobs = [Job(preset, output, init_from)]
+    return train_together(jobs, corpus, teacher=teacher, distil=distil, overwrite=overwrite)[0]
 
 
 def train_together(
-    jobs: Sequence[Job], corpus: Corpus, *, teacher: str | None = None, overwrite: bool = False
+    jobs: Sequence[Job],
+    corpus: Corpus,
+    *,
+    teacher: str | None = None,
+    distil: str | None = None,
+    overwrite: bool = False,
 ) -> list[dict[str, Any]]:
     """As :func:`train`, for small presets that share the first one's encoder and training settings."""
     require_training_libraries()
@@ -77,6 +85,9 @@ def train_together(
     judge = Tracker.from_pretrained(teacher, device=accelerator.device) if teacher else None
     if judge:
         judge.ontology.require_slots(corpus.empty_state, corpus.name)
+    distilled = Checkpoint.read(locate_checkpoint(distil), distil) if distil else None
+    if distilled:
+        distilled.ontology.require_slots(corpus.empty_state, corpus.name)
     shared = {
         "data": corpus.name,
         "hub_dataset": corpus.hub_name,
@@ -85,11 +96,13 @@ def train_together(
         "recipe": bool(recipe),
         "processes": accelerator.num_processes,
         "teacher": judge and judge.checkpoint.stored().fingerprint,
+        "distilled": distilled and _origin(distilled),
         "trained_with": [job.preset.name for job in jobs],
     }
     torch.manual_seed(config.seed)
     checkpoints, origins = zip(*(_start(job, ontology, unseen_domains(ontology, dialogues)) for job in jobs))
     require_encodable(dialogues, corpus.name, checkpoints[0].featurizer.tokens, checkpoints[0].model.shape.unknown)
+    distiller = Distiller(distilled, checkpoints[0], distil) if distilled else None
     runs = [{**origin, **shared} for origin in origins]
 
     work = outputs[0].with_name(f"{outputs[0].name}.partial")
@@ -101,7 +114,8 @@ def train_together(
     accelerator.wait_for_everyone()
     cases = recipe.cases() if recipe and config.everyday else []
     validation = Validation(held_out, cases, ontology, config, accelerator.device)
-    trainer = Trainer(checkpoints, Examples(work / "examples"), config, accelerator, work / STATE)
+    examples = Examples(work / "examples", config.everyday_drawn)
+    trainer = Trainer(checkpoints, examples, config, accelerator, work / STATE, distiller)
     if trainer.progress.step and accelerator.is_main_process:
         print(f"resuming from step {trainer.progress.step} of {trainer.steps}", file=sys.stderr)
     trainer.run(lambda: mean(map(validation.score, checkpoints)))

@@ -8,8 +8,8 @@ import toy
 from convlab_topk_dst import Tracker, TrackerError
 from convlab_topk_dst.data.ontology_builder import build_ontology
 from convlab_topk_dst.modeling.streaming import FEW_SLOTS
-from convlab_topk_dst.training import loop
 from convlab_topk_dst.training.run import train
+from convlab_topk_dst.training.targets import Targets
 
 ENTRY = {"description": "what to drink", "is_categorical": True, "possible_values": toy.DRINKS}
 
@@ -68,14 +68,14 @@ def test_a_small_ontology_leaves_the_other_domains_empty(toy_model):
 
 @pytest.mark.parametrize(("count", "own_only"), [(3, False), (FEW_SLOTS, False), (FEW_SLOTS, True)])
 def test_only_a_labelled_domain_learns_to_stay_empty(toy_encoder, tmp_path, monkeypatch, count, own_only):
-    taught, summed_loss = [], loop.summed_loss
+    taught, of = [], Targets.of
 
-    def watched(output, examples, events, slots, config):
+    def watched(examples, batch, events, slots):
         assert len(slots) <= 2 * (len(examples) + 2)
         taught.extend({slot // 2 for slot in slots if example.labels[0][slot]} for example in examples)
-        return summed_loss(output, examples, events, slots, config)
+        return of(examples, batch, events, slots)
 
-    monkeypatch.setattr(loop, "summed_loss", watched)
+    monkeypatch.setattr(Targets, "of", watched)
     preset = toy.preset("topk", toy_encoder, epochs=1, unseen_domains=True, validation_dialogues=1)
     train(preset, bars(count, own_only), tmp_path / "model")
     assert set().union(*taught) == set(range(count - 1))

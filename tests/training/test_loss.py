@@ -14,6 +14,7 @@ from convlab_topk_dst.runtime import interpreter
 from convlab_topk_dst.training import loss
 from convlab_topk_dst.training.labels import label
 from convlab_topk_dst.training.presets import TrainingConfig
+from convlab_topk_dst.training.targets import Targets
 from convlab_topk_dst.training.validation import Validation
 
 
@@ -34,9 +35,14 @@ def run(checkpoint, examples):
     return checkpoint.model(checkpoint.featurizer.batch([own.turns for own in examples], multiple=8))
 
 
-def loss_of(checkpoint, output, examples, **settings):
+def targets_of(checkpoint, examples):
+    batch = checkpoint.featurizer.batch([own.turns for own in examples], multiple=8)
     slots = range(len(checkpoint.ontology.slots))
-    return loss.summed_loss(output, examples, checkpoint.model.events(), slots, TrainingConfig(**settings)).item()
+    return Targets.of(examples, batch, checkpoint.model.events(), slots)
+
+
+def loss_of(checkpoint, output, examples, taught=None, **settings):
+    return loss.summed_loss(output, targets_of(checkpoint, examples), TrainingConfig(**settings), taught).item()
 
 
 def by_hand(checkpoint, example, odds):
@@ -128,3 +134,16 @@ def test_with_exact_labels_doubt_about_an_earlier_turn_does_not_explain_a_withdr
     loose, exact = (loss_of(checkpoint, output, [example._replace(exact=own)]) for own in (False, True))
     assert loose == pytest.approx(-math.log(0.5 * 0.5005), abs=1e-3)
     assert exact == pytest.approx(-math.log(0.5 * 0.001), abs=1e-3)
+
+
+def test_a_teachers_share_of_the_loss_is_the_divergence_from_its_belief(checkpoint, likelihood_alone):
+    example = example_of(checkpoint, ("Hm.", {"cafe/drink": "tea"}))
+    ours, theirs = (
+        by_hand(checkpoint, example, {(0, "cafe/drink"): odds})
+        for odds in ({"tea": 0.5, KEEP: 0.25, "cocoa": 0.25}, {"tea": 0.1, KEEP: 0.1, "cocoa": 0.8})
+    )
+    taught = loss.beliefs(theirs, targets_of(checkpoint, [example])).chances
+    divergence = 0.1 * math.log(0.1 / 0.5) + 0.1 * math.log(0.1 / 0.25) + 0.8 * math.log(0.8 / 0.25)
+    mixed = loss_of(checkpoint, ours, [example], taught, distilling=0.75)
+    assert mixed == pytest.approx(0.25 * math.log(2) + 0.75 * divergence, abs=1e-3)
+    assert loss_of(checkpoint, theirs, [example], taught, distilling=1) == pytest.approx(0, abs=1e-6)

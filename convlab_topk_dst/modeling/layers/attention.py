@@ -39,6 +39,9 @@ class TurnBias(nn.Module):
         distance = query_turns[:, None] - key_turns[:, None, :]
         reach = self.table.shape[1]
         distance = distance.masked_fill((distance < 0) | (distance > reach) | (key_turns[:, None, :] < 0), reach)
+        if self.training:
+            # On a GPU, an index's backward pass adds up each distance's many gradients one after another.
+            return self.scores().index_select(1, distance.flatten()).unflatten(1, distance.shape).transpose(0, 1)
         return self.scores()[:, distance].transpose(0, 1)
 
     def scores(self) -> Tensor:

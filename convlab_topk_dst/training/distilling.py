@@ -1,0 +1,37 @@
+"""A stronger tracker whose probabilities a run learns beside the labels. It reads each batch as the student does."""
+
+from __future__ import annotations
+
+import torch
+from tokenizers import Tokenizer
+from torch import Tensor
+
+from ..errors import TrackerError
+from ..modeling.batch import Batch
+from ..modeling.schema import Scope
+from ..modeling.streaming import StreamingModel
+from ..storage.checkpoint import Checkpoint
+from .loss import beliefs
+from .start import from_checkpoint
+from .targets import Targets
+
+
+class Distiller:
+    def __init__(self, teacher: Checkpoint, student: Checkpoint, name: object) -> None:
+        """``name`` is what the user called the teacher."""
+        if not all(isinstance(own.model, StreamingModel) for own in (teacher, student)):
+            raise TrackerError(f"cannot distil {name}: both models must be small presets of format 2; try --teacher")
+        theirs, ours = (Tokenizer.from_str(own.tokenizer_json).get_vocab() for own in (teacher, student))
+        if theirs != ours or teacher.model.shape.positions < student.model.shape.positions:
+            raise TrackerError(f"cannot distil {name}: its encoder reads other tokens than this run's; try --teacher")
+        if teacher.model.config.hints != student.model.config.hints:
+            raise TrackerError(f"cannot distil {name}: it needs the setting hints={teacher.model.config.hints}")
+        self._model = from_checkpoint(teacher, teacher.model.config, student.ontology).model
+
+    def fix(self, device: torch.device, precision: str) -> None:
+        self._model.fix(device, precision)
+
+    @torch.no_grad()
+    def __call__(self, batch: Batch, targets: Targets, scope: Scope | None) -> Tensor:
+        """[B, T, S, K]: the teacher's belief after each turn."""
+        return beliefs(self._model(batch, None, scope), targets).chances
