@@ -21,7 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     group.add_argument("--data-21", metavar="DATA", help="MultiWOZ 2.1, from whose train split its head learns")
     group.add_argument("--data-20", metavar="DATA", help="MultiWOZ 2.0, from whose validation split its head learns")
     group.add_argument(
-        "--head-dialogues", metavar="N", type=positive, default=1000, help="the most that a head learns from (1000)"
+        "--head-dialogues", metavar="N", type=positive, default=4000, help="the most that a head learns from (4000)"
     )
 
 
