@@ -25,7 +25,7 @@ def multiwoz24(real_data):
 
 @pytest.mark.parametrize("name", ["topk", "ddsa"])
 def test_the_cards_figures_are_the_bundled_weights_own(multiwoz24, name, tmp_path):
-    """In fp32, since the card's figure is from one CPU's int8, which another's may round further from."""
+    """In fp32, as the card's figure is: int8 rounds differently on each CPU."""
     tracker = Tracker.from_pretrained(name, precision="fp32")
     evaluation = Evaluation(tracker, multiwoz24.split("validation"))
     found = evaluation.summary()

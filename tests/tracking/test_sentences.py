@@ -41,6 +41,23 @@ CASES = {
         ],
         {"taxi/departure": "golden wok", "taxi/destination": "allenbell"},
     ),
+    "the destination first": (
+        ["I am looking for a train that is going to cambridge from london kings cross."],
+        {"train/departure": "london kings cross", "train/destination": "cambridge"},
+    ),
+    "a journey turned round": (
+        ["train from Ely to Norwich", "So Ely to Norwich?", "no, the other way round"],
+        {"train/departure": "norwich", "train/destination": "ely"},
+    ),
+    "leaving on a day": (["I need a train to Ely.", "Okay.", "Leaving Friday."], {"train/day": "friday"}),
+    "a place in passing": (
+        ["We just ate at Pizza Hut and now need a guesthouse in the north"],
+        {"restaurant/name": None, "hotel/area": "north"},
+    ),
+    "a nationality": (
+        ["I'm Italian and looking for a hotel in the east"],
+        {"restaurant/food": None, "hotel/area": "east"},
+    ),
     "a bare hour": (["breakfast table at 9 for two"], {"restaurant/book time": "09:00"}),
     "a name that starts as a known one": (
         ["tell me about the Fitzwilliam Theatre"],
@@ -65,9 +82,3 @@ def test_it_comes_out_right(bundled, case):
     update_state(bundled, state, None)
     found = {f"{d}/{s}": value for d, slots in state["belief_state"].items() for s, value in slots.items() if value}
     assert {label: found.get(label) for label in wanted} == wanted
-
-
-@pytest.mark.xfail(reason="after 'that is going to', the bundled trackers can swap the towns")
-def test_a_destination_said_before_the_departure(bundled):
-    [state] = bundled.track(["I am looking for a train that is going to cambridge from london kings cross."])
-    assert (state["train"]["departure"], state["train"]["destination"]) == ("london kings cross", "cambridge")

@@ -24,6 +24,14 @@ _SHARED = {
     "save_steps": 100,
 }
 _LATER = {"warmup": 0.02, "act_weight": 3.0, "everyday": 6.0, "renaming": 0.6, "storage": "compact"}
+_FRESH_LANGUAGE = {
+    "everyday": 16.0,
+    "everyday_drawn": 0.25,
+    "speech": 0.2,
+    "warmup": 0.03,
+    "validation_epochs": 100,
+    "save_steps": 200,
+}
 
 
 def _stage(number: int, *, rates: tuple[float, float], **settings: Any) -> Stage:
@@ -37,4 +45,5 @@ STAGES = (
     _stage(2, epochs=0.55, rates=(2e-4, 7e-4), **_LATER, hints=False),
     _stage(3, epochs=0.65, rates=(2e-4, 7e-4), **_LATER),
     _stage(4, epochs=2.0, rates=(1.5e-4, 4e-4), **{**_LATER, "everyday": 4.0, "renaming": 0.45}, batch_tokens=1600),
+    _stage(5, epochs=1.5, rates=(1.5e-4, 4e-4), **{**_LATER, **_FRESH_LANGUAGE}, batch_tokens=1600),
 )
