@@ -59,7 +59,7 @@ class Examples:
         return min(math.ceil(lengths.sum() / tokens if tokens else len(lengths) / size), len(lengths))
 
     def batches(
-        self, count: int, by_tokens: bool, emphasis: float, random: np.random.Generator, epoch: int = 0
+        self, count: int, by_tokens: bool, emphasis: float, random: np.random.Generator, epoch: int
     ) -> list[np.ndarray]:
         """As many draws as the epoch has examples, each drawn as near its due as whole numbers allow."""
         shuffled = random.permutation(self._of_epoch(epoch))

@@ -38,7 +38,7 @@ class Progress:
     """The joint goal accuracy each time that it was measured."""
 
     @property
-    def epochs_without_gain(self) -> int:
+    def measures_without_gain(self) -> int:
         return int(len(self.validation) - 1 - np.argmax(self.validation)) if self.validation else 0
 
 
@@ -88,7 +88,7 @@ class Trainer:
         average, started = None, time.monotonic()
         steps = self._steps.load(range(progress.step, self.steps), self._accelerator.device)
         with tqdm(total=self.steps, initial=progress.step, unit="step", disable=not main, mininterval=1) as bar:
-            while progress.step < self.steps and progress.epochs_without_gain < self._config.patience:
+            while progress.step < self.steps and progress.measures_without_gain < self._config.patience:
                 loss = self._step(next(steps))
                 average = loss if average is None else 0.98 * average + 0.02 * loss
                 progress.step += 1

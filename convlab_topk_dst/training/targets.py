@@ -15,7 +15,7 @@ from .labels import UNLABELLED, Example
 
 
 class Targets(NamedTuple):
-    """The first column is no value, the second ``dontcare``, and the last stands for all values that have none."""
+    """The first column is no value, the second ``dontcare``, and the last stands for all that no label has."""
 
     gives: Tensor
     """[B, candidates and mentions, K]: the value that each event gives."""

@@ -76,7 +76,7 @@ def test_training_stops_early_without_a_gain(cli, toy_data, toy_encoder, tmp_pat
     frozen = toy.flags(toy_encoder, learning_rate=0, encoder_learning_rate=0, patience=2)
     cli("train", "--data", toy_data, "--output", tmp_path / "model", "--epochs", 30, *frozen)
     assert record(tmp_path / "model")["training"]["epochs"] == 3
-    assert Progress(validation=[0.1, 0.5, 0.4]).epochs_without_gain == 1
+    assert Progress(validation=[0.1, 0.5, 0.4]).measures_without_gain == 1
 
 
 def test_a_checkpoint_is_replaced_only_when_asked(cli, toy_model, toy_data, toy_encoder, tmp_path):
