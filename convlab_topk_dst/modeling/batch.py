@@ -7,6 +7,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from .schema import Scope
+
 
 class Batch(NamedTuple):
     tokens: Tensor
@@ -40,3 +42,9 @@ class Batch(NamedTuple):
         if device == self.tokens.device:
             return self
         return Batch(*(tensor.to(device, non_blocking=device.type == "cuda") for tensor in self))
+
+    def within(self, scope: Scope | None) -> Batch:
+        if scope is None:
+            return self
+        slots = scope.slots.to(self.tags.device)
+        return self._replace(tags=self.tags[..., slots], mention_slots=self.mention_slots[..., slots])

@@ -40,7 +40,9 @@ class Labels(NamedTuple):
     open: Tensor
     """[S]"""
 
-    def within(self, scope: Scope) -> Labels:
+    def within(self, scope: Scope | None) -> Labels:
+        if scope is None:
+            return self
         domains, bare_slots, slots, values = (part.to(self.tags.device) for part in scope)
         old = self.names
         places = (
@@ -73,10 +75,7 @@ class Streaming(Network):
         self._labels: Labels | None = None
 
     def forward(self, batch: Batch, cache: Cache | None = None, scope: Scope | None = None) -> Output:
-        labels = self.labels()
-        if scope:
-            labels, slots = labels.within(scope), scope.slots.to(batch.tags.device)
-            batch = batch._replace(tags=batch.tags[..., slots], mention_slots=batch.mention_slots[..., slots])
+        batch, labels = batch.within(scope), self.labels().within(scope)
         return self.score(self.encode(batch, cache or Cache(), labels), batch, labels)
 
     def encode(self, batch: Batch, cache: Cache, labels: Labels) -> Context:

@@ -109,15 +109,21 @@ class Trainer:
             self._together.load_state_dict(self._best)
 
     def _step(self, step: Step) -> float:
-        accelerator, taught = self._accelerator, None
-        batch, targets = step.batch.to(accelerator.device), step.targets.to(accelerator.device)
-        if self._distiller and not step.targets.exact.all():
-            taught = self._distiller(batch, targets, step.scope)
+        accelerator = self._accelerator
+        parts = [part.to(accelerator.device) for part in step.parts]
+        taught = [
+            self._distiller(*part) if self._distiller and not on_cpu.targets.exact.all() else None
+            for part, on_cpu in zip(parts, step.parts)
+        ]
         torch.manual_seed(step.seed)
         self._model.train()
         with torch.autocast(accelerator.device.type, torch.bfloat16, enabled=self.precision == "bf16"):
-            outputs = self._model(batch, step.scope)
-        loss = torch.stack([summed_loss(own, targets, self._config, taught) for own in outputs]).mean() / step.turns
+            outputs = self._model(parts)
+        losses = [
+            torch.stack([summed_loss(output, part.targets, self._config, chances) for output in by_model]).mean()
+            for part, by_model, chances in zip(parts, outputs, taught)
+        ]
+        loss = torch.stack(losses).sum() / step.turns
         accelerator.backward(loss)
         accelerator.clip_grad_norm_(self._model.parameters(), 1.0)
         self._optimizer.step()

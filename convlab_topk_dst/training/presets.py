@@ -24,6 +24,8 @@ class TrainingConfig:
     """For each process: dialogues, or turns with ``context=full``."""
     batch_tokens: int = 0
     """If not 0, a batch has about this many tokens instead, so that short dialogues come many at a time."""
+    part_size: int = 0
+    """If not 0, a batch runs in parts of this many. With a large ontology, each part runs only its own domains."""
     encoder_learning_rate: float = 1e-4
     """0 leaves the encoder as it is, and spares its backward pass."""
     learning_rate: float = 3e-4
@@ -90,7 +92,7 @@ class TrainingConfig:
         require_range(self, 0, 1, "word_dropout", "punctuation_dropout", "mention_dropout", "value_swaps")
         require_range(self, 0, 1, "renaming", "speech", "everyday_drawn", "distilling")
         require_range(self, 0, 0.9999, "beta2")
-        require_range(self, 0, 10**9, "batch_tokens", "train_dialogues", "validation_dialogues")
+        require_range(self, 0, 10**9, "batch_tokens", "part_size", "train_dialogues", "validation_dialogues")
         require_range(self, 0, 0.9, "missing_values", "missing_dontcare")
         require_range(self, 0, 100, "emphasis", "act_weight", "references", "everyday")
         require_range(self, 0, 2**32 - 1, "seed")

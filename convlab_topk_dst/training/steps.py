@@ -16,19 +16,28 @@ from ..modeling.schema import Scope
 from ..storage.checkpoint import Checkpoint
 from .augmentation import Augmenter
 from .examples import Examples
-from .labels import domains_of, without
+from .labels import Example, domains_of, without
 from .presets import TrainingConfig
 from .targets import Targets
 
 _OTHER_DOMAINS = 2
-"""With a large ontology a step runs its dialogues' own domains, and this many more of those that they label."""
+"""With a large ontology a part runs its dialogues' own domains, and this many more of those that they label."""
 _MOST_WORKERS = 6
 
 
-class Step(NamedTuple):
+class Part(NamedTuple):
+    """The examples that go through the network side by side."""
+
     batch: Batch
     targets: Targets
     scope: Scope | None
+
+    def to(self, device: torch.device) -> Part:
+        return Part(self.batch.to(device), self.targets.to(device), self.scope)
+
+
+class Step(NamedTuple):
+    parts: list[Part]
     turns: int
     seed: int
     """For torch's dropout."""
@@ -72,17 +81,22 @@ class Steps(Dataset):
         seed, places = random.getrandbits(63), self._places(number)
         # A process for which a small batch leaves nothing repeats an example, to keep in step with the others.
         own = places[self._process % len(places) :: self._processes]
-        model, ontology = self._checkpoint.model, self._checkpoint.ontology
-        unlabelled = list(map(self._examples.unlabelled, own))
         examples = [self._augment(*self._examples[place], random) for place in own]
+        unlabelled, size = list(map(self._examples.unlabelled, own)), self._config.part_size or len(own)
+        parts = [
+            self._part(examples[at : at + size], unlabelled[at : at + size], random) for at in range(0, len(own), size)
+        ]
+        return Step(parts, sum(len(example.turns) for example in examples), seed)
+
+    def _part(self, examples: list[Example], unlabelled: list[set[str]], random: Random) -> Part:
+        model, ontology = self._checkpoint.model, self._checkpoint.ontology
         examples = [without(example, domains, ontology) for example, domains in zip(examples, unlabelled)]
         batch = self._checkpoint.featurizer.batch([example.turns for example in examples], multiple=self._multiple)
         labelled = [domain for domain in ontology.domains if any(domain not in own for own in unlabelled)]
         others = random.choices(labelled or ontology.domains, k=_OTHER_DOMAINS)
         scope = model.narrow([*domains_of(examples, ontology), *others])
         slots = scope.slots.tolist() if scope else range(len(ontology.slots))
-        targets = Targets.of(examples, batch, model.events(scope), slots)
-        return Step(batch, targets, scope, sum(len(example.turns) for example in examples), seed)
+        return Part(batch, Targets.of(examples, batch, model.events(scope), slots), scope)
 
     def _places(self, number: int) -> np.ndarray:
         config, (epoch, place) = self._config, divmod(number, self.per_epoch)

@@ -6,12 +6,11 @@ from typing import Sequence, cast
 
 from torch import nn
 
-from ..modeling.batch import Batch
 from ..modeling.layers.attention import Cache
 from ..modeling.layers.hints import Hints
 from ..modeling.network import Network, Output
-from ..modeling.schema import Scope
 from ..modeling.streaming import StreamingModel
+from .steps import Part
 
 
 class Together(nn.Module):
@@ -24,10 +23,16 @@ class Together(nn.Module):
             if isinstance(other.hints, Hints) and isinstance(models[0].hints, Hints):
                 other.hints.embedding = models[0].hints.embedding
 
-    def forward(self, batch: Batch, scope: Scope | None) -> list[Output]:
-        if len(self.models) == 1 or scope:
-            return [model(batch, None, scope) for model in self.models]
+    def forward(self, parts: Sequence[Part]) -> list[list[Output]]:
+        """By part, each model's output."""
+        if not isinstance(self.models[0], StreamingModel):
+            return [[model(part.batch) for model in self.models] for part in parts]
         models = cast("list[StreamingModel]", list(self.models))
-        labels = [model.labels() for model in models]
-        context = models[0].encode(batch, Cache(), labels[0])
-        return [model.score(context._replace(cache=Cache()), batch, own) for model, own in zip(models, labels)]
+        whole, outputs = [model.labels() for model in models], []
+        for batch, _, scope in parts:
+            batch, labels = batch.within(scope), [own.within(scope) for own in whole]
+            context = models[0].encode(batch, Cache(), labels[0])
+            outputs.append(
+                [model.score(context._replace(cache=Cache()), batch, own) for model, own in zip(models, labels)]
+            )
+        return outputs

@@ -8,7 +8,10 @@ import toy
 from convlab_topk_dst import Tracker, TrackerError
 from convlab_topk_dst.data.ontology_builder import build_ontology
 from convlab_topk_dst.modeling.streaming import FEW_SLOTS
+from convlab_topk_dst.training.examples import Examples
+from convlab_topk_dst.training.presets import TrainingConfig
 from convlab_topk_dst.training.run import train
+from convlab_topk_dst.training.steps import Steps
 from convlab_topk_dst.training.targets import Targets
 
 ENTRY = {"description": "what to drink", "is_categorical": True, "possible_values": toy.DRINKS}
@@ -80,6 +83,15 @@ def test_only_a_labelled_domain_learns_to_stay_empty(toy_encoder, tmp_path, monk
     train(preset, bars(count, own_only), tmp_path / "model")
     assert set().union(*taught) == set(range(count - 1))
     assert {len(domains) == 1 for domains in taught} == {own_only}
+
+
+def test_a_dialogue_in_a_part_of_its_own_runs_only_its_domains(toy_encoder, tmp_path):
+    data = bars(FEW_SLOTS, own_only=True)
+    checkpoint = toy.untrained("topk", toy_encoder, data)
+    Examples.write(tmp_path / "examples", checkpoint, data.split("train"))
+    step = Steps(checkpoint, Examples(tmp_path / "examples"), TrainingConfig(part_size=1), (0, 1), 1)[0]
+    assert [len(part.scope.domains) for part in step.parts] == [1, 1, 1, 1]
+    assert all(part.targets.right[..., 1:].any() for part in step.parts)
 
 
 def test_a_run_reads_a_sample_of_each_split_and_says_so(cli, toy_data, toy_encoder, tmp_path):

@@ -10,6 +10,7 @@ import toy
 
 from convlab_topk_dst.recipes import COMPOSED
 from convlab_topk_dst.training.examples import Examples
+from convlab_topk_dst.training.loop import Trainer, start_accelerator
 from convlab_topk_dst.training.presets import TrainingConfig
 from convlab_topk_dst.training.steps import Steps
 
@@ -39,4 +40,22 @@ def test_workers_prepare_the_same_steps_from_any_start(checkpoint, tmp_path):
     assert len({step.seed for step in alone}) == 10 and len(ahead) == 7
     for ours, theirs in zip(alone[3:], ahead):
         assert ours.seed == theirs.seed
-        assert all(map(torch.equal, [*ours.batch, *ours.targets], [*theirs.batch, *theirs.targets]))
+        [one], [other] = ours.parts, theirs.parts
+        assert all(map(torch.equal, [*one.batch, *one.targets], [*other.batch, *other.targets]))
+
+
+def test_a_batch_in_parts_has_the_gradient_of_the_whole(checkpoint, tmp_path, monkeypatch):
+    examples, gradients, counts = Examples(tmp_path / "examples"), [], []
+
+    def note(weights, _):
+        gradients.append(torch.cat([own.grad.flatten() for own in weights if own.grad is not None]))
+
+    for size in (0, 3, 1):
+        config = TrainingConfig(part_size=size, learning_rate=0, encoder_learning_rate=0, precision="fp32")
+        accelerator, step = start_accelerator(), Steps(checkpoint, examples, config, (0, 1), 1)[0]
+        monkeypatch.setattr(accelerator, "clip_grad_norm_", note)
+        Trainer([checkpoint], examples, config, accelerator, tmp_path / "state")._step(step)
+        counts.append([len(part.batch.tokens) for part in step.parts])
+    assert counts == [[4], [3, 1], [1, 1, 1, 1]]
+    for other in gradients[1:]:
+        assert (other - gradients[0]).norm() < 1e-3 * gradients[0].norm()
