@@ -13,7 +13,7 @@ from ..recipes import COMPOSED, invented
 from ..runtime.inputs import Turn
 from ..storage.checkpoint import Checkpoint
 from ..text.speech import as_recognised
-from .labels import Example, label
+from .labels import Example, label, to_last_change
 from .presets import TrainingConfig
 
 _FEW_VALUES = 32
@@ -35,6 +35,8 @@ class Augmenter:
         if dialogue.split != COMPOSED:
             dialogue = self._rename(dialogue, random)
         example = self._hide_mentions(label(self._checkpoint, self._retype(dialogue, random), first), random)
+        if self._config.ending_dropout and random.random() < self._config.ending_dropout:
+            example = to_last_change(example)
         exact = self._config.exact_labels == "all" or self._config.exact_labels == dialogue.split == COMPOSED
         return example._replace(turns=[self._drop_words(turn, random) for turn in example.turns], exact=exact)
 

@@ -36,6 +36,8 @@ class TrainingConfig:
     """The share of dialogues that are read without their punctuation."""
     mention_dropout: float = 0.25
     """The share of a dialogue's values, in slots that have few, whose mentions are not marked."""
+    ending_dropout: float = 0.0
+    """The share of dialogues that stop at their last change of state."""
     value_swaps: float = 0.0
     """The share of a dialogue's venues that become other known ones."""
     renaming: float = 0.5
@@ -90,7 +92,7 @@ class TrainingConfig:
         require_range(self, 1, 10**9, "auto_steps", "batch_size", "patience", "save_steps", "validation_epochs")
         require_range(self, 0, 1, "encoder_learning_rate", "learning_rate", "warmup", "weight_decay", "averaging")
         require_range(self, 0, 1, "word_dropout", "punctuation_dropout", "mention_dropout", "value_swaps")
-        require_range(self, 0, 1, "renaming", "speech", "everyday_drawn", "distilling")
+        require_range(self, 0, 1, "renaming", "speech", "everyday_drawn", "distilling", "ending_dropout")
         require_range(self, 0, 0.9999, "beta2")
         require_range(self, 0, 10**9, "batch_tokens", "part_size", "train_dialogues", "validation_dialogues")
         require_range(self, 0, 0.9, "missing_values", "missing_dontcare")

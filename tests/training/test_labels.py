@@ -97,3 +97,21 @@ def test_a_long_dialogue_is_learnt_in_pieces_that_start_from_the_labelled_state(
     pieces = [label(cafes, *stored[place]) for place in range(len(stored))]
     assert len(pieces) > 2 and [row for piece in pieces for row in piece.labels] == label(cafes, own).labels
     assert [piece.before[0] for piece in pieces] == ["", *(piece.labels[-1][0][0] for piece in pieces[:-1])]
+
+
+@pytest.mark.parametrize(
+    ("drinks", "first", "kept"),
+    [
+        (["tea", "tea", "cocoa", "cocoa", "cocoa"], 0, 3),
+        (["tea", "", ""], 0, 2),
+        (["tea", "cocoa|tea", "cocoa|tea"], 0, 1),
+        (["", "", ""], 0, 1),
+        (["tea", "tea", "cocoa", "cocoa"], 1, 2),
+    ],
+)
+def test_a_dialogue_without_its_ending_stops_at_its_last_change(cafes, drinks, first, kept):
+    dialogue = toy.labelled(cafes.ontology, *[("Hm.", {})] * len(drinks))
+    dialogue.states = [{"cafe": {"drink": drink}} for drink in drinks]
+    for share, wanted in ((1, kept), (0, len(drinks) - first)):
+        example = Augmenter(cafes, TrainingConfig(ending_dropout=share))(dialogue, first, Random(0))
+        assert {len(own) for own in (example.turns, example.labels, example.acts, example.spans)} == {wanted}
