@@ -35,7 +35,7 @@ def advance(belief: Belief, reading: Reading, ontology: Ontology, decoding: Deco
     """The belief after an exchange."""
     result = list(belief)
     for position, odds in reading.events.items():
-        now = Situation(belief[position], reading, decoding)
+        now = Situation(belief, position, reading, decoding)
         odds = _apply(rules.ON_EVENTS, decoding, odds, now)
         arrived = _apply(rules.ON_ARRIVALS, decoding, _arrivals(belief, odds, ontology.slots[position]), now)
         if any(arrived.values()):

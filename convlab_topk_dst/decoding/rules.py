@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Dict, NamedTuple
+from typing import Dict, NamedTuple, Sequence
 
 from ..modeling.network import KEEP, Event
 from ..ontology.slots import DONTCARE, EMPTY
 from ..runtime.reading import Reading
 from .settings import Decoding
+from .update import is_filled
 
 Odds = Dict[Event, float]
 Chances = Dict[str, float]
@@ -15,15 +16,34 @@ _NEGLIGIBLE = 0.005
 
 
 class Situation(NamedTuple):
-    old: Chances
-    """The slot's belief before the exchange."""
+    belief: Sequence[Chances]
+    """Every slot's, before the exchange."""
+    position: int
     reading: Reading
     decoding: Decoding
+
+    @property
+    def old(self) -> Chances:
+        return self.belief[self.position]
 
 
 def silence(reading: Reading) -> Reading:
     """A turn with no words changes nothing."""
     return Reading({}, [0.0] * len(reading.acts), reading.said, reading.heard, True) if reading.silent else reading
+
+
+def vacant(odds: Odds, now: Situation) -> Odds:
+    """A copy from an empty slot is out of the running, and a filled slot's copy of itself keeps its value.
+
+    The network does not see the state. This lets it say "the city, whichever slot has it" and "only if still empty".
+    """
+    left = {
+        event: own
+        for event, own in odds.items()
+        if isinstance(event, str) or event == KEEP or is_filled(now.belief[event].get(EMPTY, 0.0))
+    }
+    held = left.pop(now.position, 0.0)
+    return {**left, KEEP: left.get(KEEP, 0.0) + held}
 
 
 def keep(odds: Odds, now: Situation) -> Odds:
@@ -85,7 +105,7 @@ def _weighed(values: Chances, key: str, weight: float) -> Chances:
     return {**values, key: values[key] * weight} if key in values else values
 
 
-ON_EVENTS = (keep, change, floor, ruled_out)
+ON_EVENTS = (vacant, keep, change, floor, ruled_out)
 ON_ARRIVALS = (faint,)
 ON_BELIEF = (negligible,)
 ON_CHOICE = (empty_weights, dontcare_weights)

@@ -14,10 +14,10 @@ FORMAT_1_RULES = (
     *("empty_weights", "dontcare_weights", "lapse", "relax"),
 )
 """What a checkpoint that names no rules has. It never changes."""
-RULES = FORMAT_1_RULES
+RULES = (*FORMAT_1_RULES, "vacant")
 """All that there are. Each is a function of that name in ``rules.py`` or ``venues.py``."""
-NEW_RULES = tuple(name for name in RULES if name != "keep")
-"""Those that a new checkpoint gets."""
+NEW_RULES = tuple(name for name in RULES if name not in ("keep", "vacant"))
+"""Those that a new checkpoint gets by default."""
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,11 @@ from __future__ import annotations
 from typing import Any
 
 
+def is_filled(empty: Any) -> Any:
+    """Whether a slot counts as having a value, given its probability of having none."""
+    return empty < 0.5
+
+
 def arriving(belief: Any, copy: Any, take: Any, fits: Any) -> Any:
     """How likely an exchange is to give each slot each value.
 

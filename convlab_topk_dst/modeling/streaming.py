@@ -165,7 +165,7 @@ class StreamingModel(Streaming):
     def _make_labels(self) -> Labels:
         *names, tags = (getattr(self, layer)(inputs) for layer, inputs in self.described().items())
         values = self.label_vectors[len(self.schema.names) :]
-        return self._finish_labels(torch.cat(names), tags, values, torch.zeros_like(self.sources, dtype=torch.float))
+        return self._finish_labels(torch.cat(names), tags, values, self.sources.diagonal().diag() * Pointer.HOLD)
 
     def _tags(self, batch: Batch, labels: Labels) -> Tensor:
         tags = super()._tags(batch, labels)

@@ -36,7 +36,7 @@ def user_acts(tracker: Tracker, before: Sequence[str], prediction: Prediction) -
 
 def _said_again(reading: Reading, position: int, key: str) -> bool:
     """The user mentions the value, and the model would have given it to this slot."""
-    odds = reading.events.get(position, {})
+    odds = {event: own for event, own in reading.events.get(position, {}).items() if event != position}
     return key in reading.said and odds.get(key, 0.0) > _SAID_AGAIN * sum(odds.values())
 
 

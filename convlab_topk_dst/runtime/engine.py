@@ -110,7 +110,7 @@ class Engine:
     def _make_runner(self, threads: int, domains: Domains) -> _Runner:
         scope = self._model.narrow(domains)
         slots = scope.slots.tolist() if scope else range(len(self._model.schema.slots))
-        interpreter = Interpreter(self._model.events(scope), slots, self.featurizer.finder)
+        interpreter = Interpreter(self._model.events(scope), slots, self.featurizer.finder, self._model.schema.holds)
         limits = Limits(Footprint(self._model, scope), _CPU_BYTES, _ROW_TOKENS, _CPU_BATCH_TOKENS)
         if self._kernels and not scope:
             graph = self._graph(self._kernels, threads)

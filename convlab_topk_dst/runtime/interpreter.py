@@ -28,15 +28,19 @@ class Logits(NamedTuple):
 
 
 class Interpreter:
-    def __init__(self, events: Sequence[Event], slots: Sequence[int], finder: MentionFinder) -> None:
-        """``events`` names the logits' first columns, and ``slots`` has the ontology's position of each row."""
-        self._events, self._slots, self._finder = events, slots, finder
+    def __init__(self, events: Sequence[Event], slots: Sequence[int], finder: MentionFinder, holds: bool) -> None:
+        """``events`` names the logits' first columns, and ``slots`` has the ontology's position of each row.
+
+        Where the network ``holds``, any copy may be void, so an event is judged beside the likeliest that is no copy.
+        """
+        self._events, self._slots, self._finder, self._holds = events, slots, finder, holds
 
     def __call__(
         self, logits: Logits, dialogues: Sequence[Sequence[Turn]], seen: Sequence[Sequence[Turn]]
     ) -> list[list[Reading]]:
         """``seen`` has the exchanges whose mentions and tokens were scored. ``dialogues`` are their last ones."""
-        relative = logits.events - logits.events.max(-1, keepdims=True)
+        rivals = np.delete(logits.events, np.s_[1 : 1 + len(self._slots)], -1) if self._holds else logits.events
+        relative = logits.events - rivals.max(-1, keepdims=True)
         likely = relative > _UNLIKELY
         if self._events[0] == KEEP:
             likely[..., 0] = likely[..., 1:].any(-1)

@@ -26,6 +26,8 @@ class Distiller:
             raise TrackerError(f"cannot distil {name}: its encoder reads other tokens than this run's; try --teacher")
         if teacher.model.config.hints != student.model.config.hints:
             raise TrackerError(f"cannot distil {name}: it needs the setting hints={teacher.model.config.hints}")
+        if teacher.model.schema.holds != student.model.schema.holds:
+            raise TrackerError(f"cannot distil {name}: only one of the two models has the rule vacant; try --teacher")
         self._model = from_checkpoint(teacher, teacher.model.config, student.ontology).model
 
     def fix(self, device: torch.device, precision: str) -> None:
@@ -34,4 +36,4 @@ class Distiller:
     @torch.no_grad()
     def __call__(self, batch: Batch, targets: Targets, scope: Scope | None) -> Tensor:
         """[B, T, S, K]: the teacher's belief after each turn."""
-        return beliefs(self._model(batch, None, scope), targets).chances
+        return beliefs(self._model(batch, None, scope), targets, vacant=self._model.schema.holds).chances

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from ..decoding.update import arriving, blend
+from ..decoding.update import arriving, blend, is_filled
 from ..modeling.network import Output
 from .labels import UNLABELLED
 from .presets import TrainingConfig
@@ -35,7 +35,7 @@ class Beliefs(NamedTuple):
 
 def summed_loss(output: Output, targets: Targets, config: TrainingConfig, taught: Tensor | None = None) -> Tensor:
     """The sum over turns and slots. ``taught`` is a teacher's ``chances``, which exact labels have no need of."""
-    chances, changing, ends = beliefs(output, targets)
+    chances, changing, ends = beliefs(output, targets, vacant=config.vacant)
     # An empty label is also explained by a true value that the labels left out.
     left_out = config.missing_values * chances[..., 2:].sum(-1) + config.missing_dontcare * chances[..., 1]
     explained = (chances * targets.right).sum(-1) + left_out * targets.right[..., 0]
@@ -53,7 +53,8 @@ def summed_loss(output: Output, targets: Targets, config: TrainingConfig, taught
     )
 
 
-def beliefs(output: Output, targets: Targets) -> Beliefs:
+def beliefs(output: Output, targets: Targets, *, vacant: bool = False) -> Beliefs:
+    """With ``vacant``, under the decoding rule of that name."""
     ends, spans = _span_ends(output.stops, targets)
     gives, odds = torch.cat([targets.gives, spans], 1), output.events.float().softmax(-1)
     stay, take = odds.tensor_split([odds.shape[-1] - gives.shape[1]], -1)
@@ -63,16 +64,27 @@ def beliefs(output: Output, targets: Targets) -> Beliefs:
     # In fp64 and summing to 1 exactly, so that a small chance of keeping survives as 1 minus the rest.
     stay = stay.double() if keeps else other.new_zeros(*odds.shape[:3], 1 + slots)
     parts = torch.cat([stay, known[..., :-1], other], -1)
-    keep, copy, taken = (parts / parts.sum(-1, keepdim=True)).split([1, slots, known.shape[-1]], -1)
 
-    belief, found = targets.before.double(), []
+    belief, found, changing = targets.before.double(), [], []
     fits = torch.arange(known.shape[-1], device=odds.device) > 0
     trusted = targets.exact[..., None] & targets.right.any(-1, keepdim=True)
-    for copied, own, right, sure in zip(*(part.unbind(1) for part in (copy, taken, targets.right, trusted))):
-        belief = blend(belief, arriving(belief, copied, own, fits))
+    for own, right, sure in zip(*(part.unbind(1) for part in (parts, targets.right, trusted))):
+        own = _vacant(own, belief) if vacant and keeps else own
+        keep, copy, taken = (own / own.sum(-1, keepdim=True)).split([1, slots, known.shape[-1]], -1)
+        belief = blend(belief, arriving(belief, copy, taken, fits))
         found.append(belief)
+        changing.append(1 - keep[..., 0])
         belief = torch.where(sure, _corrected(belief, right), belief)
-    return Beliefs(torch.stack(found, 1), keeps * (1 - keep[..., 0]), ends)
+    return Beliefs(torch.stack(found, 1), keeps * torch.stack(changing, 1), ends)
+
+
+def _vacant(odds: Tensor, belief: Tensor) -> Tensor:
+    """The decoding rule, on one turn's odds to keep, to copy each slot and to take each value: [B, S, 1 + S + K]."""
+    slots = belief.shape[1]
+    keep, copy, taken = odds.tensor_split([1, 1 + slots], -1)
+    copy = copy * is_filled(belief[:, None, :, 0])
+    held = copy.diagonal(dim1=1, dim2=2)
+    return torch.cat([keep + held[..., None], copy - held.diag_embed(), taken], -1)
 
 
 def _corrected(belief: Tensor, right: Tensor) -> Tensor:

@@ -104,6 +104,11 @@ class TrainingConfig:
         require_choice("storage", self.storage, STORAGES)
         self.decoding()
 
+    @property
+    def vacant(self) -> bool:
+        """Whether that rule is on. It is the only one that the network is trained under."""
+        return "vacant" in self.decoding().rules
+
     def decoding(self) -> Decoding:
         """Before anything is fitted on validation."""
         return Decoding(rules=self.rules.replace(",", " ").split())

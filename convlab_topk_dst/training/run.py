@@ -103,6 +103,7 @@ def train_together(
     checkpoints, origins = zip(*(_start(job, ontology, unseen_domains(ontology, dialogues)) for job in jobs))
     require_encodable(dialogues, corpus.name, checkpoints[0].featurizer.tokens, checkpoints[0].model.shape.unknown)
     distiller = Distiller(distilled, checkpoints[0], distil) if distilled else None
+    del distilled  # The distiller has its own copy of the weights.
     runs = [{**origin, **shared} for origin in origins]
 
     work = outputs[0].with_name(f"{outputs[0].name}.partial")
@@ -154,6 +155,7 @@ def _ontology(preset: Preset, corpus: Corpus) -> Ontology:
     ontology = build_ontology(corpus, corpus.split("train"), spans=spans, unseen=config.unseen_domains)
     if not any(slot.values for slot in ontology.slots):
         raise TrackerError(f"the train split of {corpus.name} fills no slot, so there is nothing to learn")
+    ontology = ontology.copying_itself() if config.vacant else ontology
     return ontology if config.act_weight else replace(ontology, acts=[])
 
 

@@ -35,6 +35,12 @@ OFFERED = turn({NAME: {"kettle": 1.0}})
 PARK, MARKET = (turn({PLACE: {place: 1.0}}, [place]) for place in ("park", "market"))
 CASES = {
     # The turns, the decoding's numbers, and the state with the rule and without it.
+    "vacant": (
+        [OFFERED, turn({GOAL: {KEEP: 0.05, PLACE: 0.75, NAME: 0.2}})],
+        {},
+        {"cafe/name": "kettle", "bike/goal": "kettle"},
+        {"cafe/name": "kettle"},
+    ),
     "silence": ([PARK._replace(silent=True)], {}, {}, {"cafe/place": "park"}),
     "keep": ([turn({PLACE: {KEEP: 0.4, "park": 0.6}})], {"keep_weight": 2}, {}, {"cafe/place": "park"}),
     "change": (
@@ -82,9 +88,21 @@ CASES = {
 @pytest.mark.parametrize("rule", RULES)
 def test_each_rule_changes_a_state_unless_it_is_switched_off(rule):
     turns, numbers, with_it, without_it = CASES[rule]
-    assert follow(*turns, decoding=Decoding(**numbers)) == with_it
-    assert follow(*turns, decoding=Decoding(**numbers).without(rule)) == without_it
+    assert follow(*turns, decoding=Decoding(**numbers, rules=RULES)) == with_it
+    assert follow(*turns, decoding=Decoding(**numbers, rules=RULES).without(rule)) == without_it
     assert follow(*turns, decoding=Decoding(**numbers, rules=[])) == without_it
+
+
+def test_a_slot_that_copies_itself_is_filled_only_if_it_is_empty_and_grows_no_surer():
+    decoding, by_default = Decoding(rules=["vacant"]), turn({GOAL: {KEEP: 0.001, GOAL: 1000, "home": 1}})
+    assert follow(by_default, decoding=decoding) == {"bike/goal": "home"}
+    [*_, after] = Decoder(ONTOLOGY, decoding).follow([turn({GOAL: {KEEP: 0.3, "work": 0.7}}), by_default])
+    assert (after.keys[GOAL], after.chances[GOAL]) == ("work", pytest.approx(0.7, abs=0.01))
+
+
+def test_a_doubt_about_an_empty_slot_is_not_copied():
+    doubt, copied = turn({NAME: {KEEP: 0.6, "zed": 0.4}}), turn({GOAL: {KEEP: 0.001, NAME: 1}, NAME: {NAME: 1}})
+    assert follow(doubt, copied, decoding=Decoding(rules=["vacant"])) == {}
 
 
 def test_an_unknown_rule_is_refused():

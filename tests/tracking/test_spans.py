@@ -6,6 +6,7 @@ import toy
 
 from convlab_topk_dst import Tracker
 from convlab_topk_dst.data.dialogues import Exchange
+from convlab_topk_dst.decoding.settings import Decoding
 from convlab_topk_dst.runtime.interpreter import Interpreter, Logits
 
 
@@ -29,8 +30,20 @@ def value_of_span(tracker, text):
     first = min(token for token in turn.firsts if token >= turn.user_start)
     scores[0, 0, tracker.ontology.index["cafe/name"], first - tokens] = 50
     logits = Logits(scores, np.zeros((1, 1, len(tracker.ontology.acts))), np.full((1, tokens), -50.0))
-    [readings] = Interpreter(events, slots, tracker.engine.featurizer.finder)(logits, [[turn]], [[turn]])
+    [readings] = Interpreter(events, slots, tracker.engine.featurizer.finder, False)(logits, [[turn]], [[turn]])
     return tracker.state(tracker.decoder.follow(readings)[0])["cafe"]["name"]
+
+
+@pytest.mark.parametrize(("holds", "wanted"), [(True, "tea"), (False, "")])
+def test_where_copies_may_be_void_a_likely_one_hides_no_other_event(tracker, holds, wanted):
+    turn, events = tracker.engine.featurizer.turn(Exchange("", "Hm.")), tracker.checkpoint.model.events()
+    slots, tokens, drink = range(len(tracker.ontology.slots)), len(turn.tokens), tracker.ontology.index["cafe/drink"]
+    scores = np.full((1, 1, len(slots), len(events) + tokens), -50.0)
+    scores[..., 0] = 0
+    scores[0, 0, drink, [events.index("tea"), events.index(drink)]] = 5, 30
+    logits = Logits(scores, np.zeros((1, 1, len(tracker.ontology.acts))), np.zeros((1, tokens)))
+    [readings] = Interpreter(events, slots, tracker.engine.featurizer.finder, holds)(logits, [[turn]], [[turn]])
+    assert tracker.decoded(Decoding(rules=["vacant"])).decoder.follow(readings)[0].keys[drink] == wanted
 
 
 @pytest.mark.parametrize(

@@ -44,6 +44,7 @@ def test_a_teacher_that_cannot_read_the_students_batches_is_refused(cli, toy_mod
         cli("train", "--data", toy_data, "--output", tmp_path / "run", "--distil", teacher, *more, *flags, fails=cause)
 
     refused(toy_model, "hints=True", hints=False)
+    refused(toy_model, "the rule vacant", rules="vacant")
     refused(toy_model, "small presets", "--preset", "topk-paper")
     refused("topk", "slot")
     refused(Path("./nowhere").resolve(), "nowhere")

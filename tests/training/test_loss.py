@@ -14,6 +14,7 @@ from convlab_topk_dst.runtime import interpreter
 from convlab_topk_dst.training import loss
 from convlab_topk_dst.training.labels import label
 from convlab_topk_dst.training.presets import TrainingConfig
+from convlab_topk_dst.training.start import from_checkpoint
 from convlab_topk_dst.training.targets import Targets
 from convlab_topk_dst.training.validation import Validation
 
@@ -63,7 +64,11 @@ def likelihood_alone(monkeypatch):
     monkeypatch.setattr(loss, "_BOUNDARY_WEIGHT", 0)
 
 
-def test_tracking_without_rules_and_the_loss_agree_on_the_belief(checkpoint, likelihood_alone, monkeypatch):
+@pytest.mark.parametrize("rules", ["", "vacant"])
+def test_tracking_and_the_loss_agree_on_the_belief(checkpoint, likelihood_alone, monkeypatch, rules):
+    if rules:
+        checkpoint = from_checkpoint(checkpoint, checkpoint.model.config, checkpoint.ontology.copying_itself())
+        checkpoint.model.eval()
     monkeypatch.setattr(interpreter, "_UNLIKELY", -100)
     monkeypatch.setattr(interpreter, "_FAINT_END", 0)
     with torch.no_grad():  # Mentions, spans, copies and clearing all get a share.
@@ -76,7 +81,7 @@ def test_tracking_without_rules_and_the_loss_agree_on_the_belief(checkpoint, lik
         ("Forget the cafe", {"bike/place": "park", "bike/time": "11:07", "cafe/drink": "dontcare"}),
     ]
     example, ontology = example_of(checkpoint, *turns), checkpoint.ontology
-    tracker = Tracker(checkpoint, "cpu", "fp32").decoded(Decoding(rules=[]))
+    tracker = Tracker(checkpoint, "cpu", "fp32").decoded(Decoding(rules=rules.split()))
     [found] = tracker.predict([[turn.text for turn in example.turns]])
     chances = [
         sum(chance for key, chance in belief.items() if ontology.key(key, slot) in wanted)
@@ -85,7 +90,7 @@ def test_tracking_without_rules_and_the_loss_agree_on_the_belief(checkpoint, lik
     ]
     assert min(chances) > 1e-6
     wanted = -sum(math.log(chance + 1e-7) for chance in chances)
-    assert loss_of(checkpoint, run(checkpoint, [example]), [example]) == pytest.approx(wanted, rel=1e-4)
+    assert loss_of(checkpoint, run(checkpoint, [example]), [example], rules=rules) == pytest.approx(wanted, rel=1e-4)
 
 
 def test_a_batch_costs_what_its_dialogues_cost_alone(checkpoint):
@@ -114,6 +119,22 @@ def test_keeping_a_value_costs_less_than_taking_it_again(checkpoint):
     kept, again = ({(turn, "cafe/drink"): tea for turn in range(count)} for count in (1, 2))
     costs = [loss_of(checkpoint, by_hand(checkpoint, example, odds), [example]) for odds in (kept, again)]
     assert costs[0] + 0.01 < costs[1]
+
+
+def test_under_vacant_only_a_filled_slot_is_copied_and_a_slot_keeps_by_copying_itself(checkpoint):
+    cafe, bike = (checkpoint.ontology.index[f"{domain}/place"] for domain in ("cafe", "bike"))
+    both = {"cafe/place": "park", "bike/place": "park"}
+    example = example_of(checkpoint, ("Park.", {"cafe/place": "park"}), ("A bike there.", both))._replace(exact=True)
+    plain = {(0, "cafe/place"): {"park": 1}, (1, "bike/place"): {cafe: 1}}
+    roundabout = {
+        (0, "cafe/place"): {"park": 0.1, cafe: 0.4, bike: 0.5},
+        (1, "cafe/place"): {cafe: 0.5, bike: 0.5},
+        (1, "bike/place"): {cafe: 0.1, bike: 0.9},
+    }
+    ours, theirs = (by_hand(checkpoint, example, odds) for odds in (roundabout, plain))
+    least = loss_of(checkpoint, theirs, [example])
+    assert loss_of(checkpoint, ours, [example], rules="vacant") == pytest.approx(least, abs=1e-4)
+    assert loss_of(checkpoint, ours, [example]) > least + 4
 
 
 def test_either_alternative_counts_in_the_choice_of_an_epoch(toy_model):

@@ -138,3 +138,20 @@ def test_a_bundled_checkpoint_is_fine_tuned_onto_new_slots(cli, toy_data, tmp_pa
 def test_bad_settings_are_refused_and_leave_nothing(cli, toy_data, tmp_path, arguments, cause):
     cli("train", "--data", toy_data, "--output", tmp_path / "model", *arguments, fails=cause)
     assert not list(tmp_path.iterdir())
+
+
+def test_under_the_rule_vacant_a_slot_learns_to_be_filled_only_if_it_is_empty(cli, toy_encoder, tmp_path):
+    """The pause is longer than the network can see, so only the state tells the two uses of "Whatever" apart."""
+    pause, order = [("Thanks.", {})] * 4, {own: (f"I want to drink {own}.", {"cafe/drink": own}) for own in toy.DRINKS}
+    dialogues = [
+        [*pause, ("Whatever.", {"cafe/drink": "tea"})],
+        [order["cocoa"], *pause, ("Whatever.", {})],
+        [order["cocoa"], order["coffee"]],
+    ]
+    data = toy.write_zip(tmp_path / "data.zip", toy.files_of(dialogues * 4, {"cafe": {"drink": "", "place": ""}}))
+    flags = toy.flags(toy_encoder, rules="vacant", exact_labels="all", window=1, calibrate=False, validation_epochs=50)
+    cli("train", "--data", data, "--output", tmp_path / "model", "--epochs", 50, *flags)
+    said = [[text for turn in own for text in ("Done.", turn[0])][1:] for own in dialogues]
+    for precision in ("fp32", "auto"):
+        found = Tracker.from_pretrained(tmp_path / "model", precision=precision).track_batch(said)
+        assert [states[-1]["cafe"]["drink"] for states in found] == ["tea", "cocoa", "coffee"]

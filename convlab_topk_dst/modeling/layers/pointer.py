@@ -14,6 +14,7 @@ class Pointer(nn.Module):
     """A slot keeps its value, copies another slot's, or takes one that the text mentions."""
 
     KEEP, COPY = 5.0, -3.0  # Most slots keep their value in most turns, so training starts there.
+    HOLD = KEEP - COPY  # A slot that may copy itself keeps its value by that too.
 
     def __init__(self, *, hidden: int, width: int, forms: int, window: int) -> None:
         super().__init__()
