@@ -165,7 +165,8 @@ class StreamingModel(Streaming):
     def _make_labels(self) -> Labels:
         *names, tags = (getattr(self, layer)(inputs) for layer, inputs in self.described().items())
         values = self.label_vectors[len(self.schema.names) :]
-        return self._finish_labels(torch.cat(names), tags, values, self.sources.diagonal().diag() * Pointer.HOLD)
+        copy_bias = self.sources.diagonal().float().diag() * Pointer.HOLD
+        return self._finish_labels(torch.cat(names), tags, values, copy_bias)
 
     def _tags(self, batch: Batch, labels: Labels) -> Tensor:
         tags = super()._tags(batch, labels)
