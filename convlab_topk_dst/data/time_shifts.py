@@ -65,7 +65,7 @@ def shift_times(dialogue: Dialogue, ontology: Ontology, rng: random.Random) -> D
         for domain, slots in (state or {}).items():
             for name, label in slots.items():
                 if label and f"{domain}/{name}" in time_labels and ontology.key(label) != DONTCARE:
-                    for value in label.split("|"):
+                    for value in filter(None, label.split("|")):
                         first_turns.setdefault(value, turn)
     for value in first_turns:
         match = _CLOCK.fullmatch(value.strip())

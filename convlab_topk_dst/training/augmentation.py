@@ -13,8 +13,9 @@ from ..recipes import COMPOSED, invented
 from ..runtime.inputs import Turn
 from ..storage.checkpoint import Checkpoint
 from ..text.speech import as_recognised
-from .labels import Example, label, to_last_change
+from .labels import Example, label
 from .presets import TrainingConfig
+from .splicing import to_last_change
 
 _FEW_VALUES = 32
 _RENAMED_VALUES = 0.85
@@ -32,11 +33,11 @@ class Augmenter:
         self._swapper = Renamer(ontology, {slot.label for slot in ontology.slots if slot.database}, known=True)
 
     def __call__(self, dialogue: Dialogue, first: int, random: Random) -> Example:
+        if self._config.ending_dropout and random.random() < self._config.ending_dropout:
+            dialogue = to_last_change(dialogue, first)
         if dialogue.split != COMPOSED:
             dialogue = self._rename(dialogue, random)
         example = self._hide_mentions(label(self._checkpoint, self._retype(dialogue, random), first), random)
-        if self._config.ending_dropout and random.random() < self._config.ending_dropout:
-            example = to_last_change(example)
         exact = self._config.exact_labels == "all" or self._config.exact_labels == dialogue.split == COMPOSED
         return example._replace(turns=[self._drop_words(turn, random) for turn in example.turns], exact=exact)
 

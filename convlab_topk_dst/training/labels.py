@@ -62,14 +62,6 @@ def without(example: Example, domains: Container[str], ontology: Ontology) -> Ex
     return example._replace(labels=[[() if out else keys for out, keys in zip(dropped, row)] for row in example.labels])
 
 
-def to_last_change(example: Example) -> Example:
-    """Without the turns after it, but with one at least. One more spelling of a value is no change."""
-    rows: list[list[tuple[str, ...]]] = [[(key,) for key in example.before], *example.labels]
-    changes = (at for at in range(1, len(rows)) if any(set(a).isdisjoint(b) for a, b in zip(rows[at - 1], rows[at])))
-    end = max(changes, default=1)
-    return example._replace(**{name: getattr(example, name)[:end] for name in ("turns", "labels", "acts", "spans")})
-
-
 def domains_of(examples: Sequence[Example], ontology: Ontology) -> set[str]:
     """Those in which some slot has a value."""
     rows = (row for example in examples for row in example.labels)

@@ -36,7 +36,7 @@ def with_likeness(ontology: Ontology, unseen: Collection[str], embed: Embed) -> 
     A pair counts for more where the whole domains pair well: a table's seats are a party's size, not a taxi's seats.
     """
     slots = ontology.slots
-    similar, domain_names = _similarities(slots, embed), _unit(embed([_words(name) for name in ontology.domains]))
+    similar, domain_names = _similarities(slots, embed), _unit(embed([words_of(name) for name in ontology.domains]))
     places = [[at for at, s in enumerate(slots) if s.domain == domain and s.values] for domain in ontology.domains]
     new = [at for at, domain in enumerate(ontology.domains) if domain in unseen]
     scores: list[dict[str, float]] = [{} for _ in slots]
@@ -54,7 +54,7 @@ def _similarities(slots: Sequence[Slot], embed: Embed) -> np.ndarray:
     """[S, S], by name and description. Slots that hold different sorts of value get 0."""
     domains, sorts = np.array([slot.domain for slot in slots]), np.array([_sort(slot) for slot in slots])
     siblings = domains[:, None] == domains
-    names = [_words(slot.name) for slot in slots]
+    names = [words_of(slot.name) for slot in slots]
     cosines = []
     for texts in (names, [slot.description or name for slot, name in zip(slots, names)]):
         vectors = _unit(embed(texts))
@@ -80,7 +80,7 @@ def _sort(slot: Slot) -> str:
     return "open" if slot.open else "yes or no" if yes_or_no else slot.kind
 
 
-def _words(name: str) -> str:
+def words_of(name: str) -> str:
     """``RentalCars_1`` is "Rental Cars"."""
     return re.sub(r"(?<=[a-z])(?=[A-Z])|_\d*", " ", name).strip()
 

@@ -38,6 +38,8 @@ class TrainingConfig:
     """The share of a dialogue's values, in slots that have few, whose mentions are not marked."""
     ending_dropout: float = 0.0
     """The share of dialogues that stop at their last change of state."""
+    splicing: float = 0.0
+    """The share of dialogues that go on, from their last change, with the opening of one about another domain."""
     value_swaps: float = 0.0
     """The share of a dialogue's venues that become other known ones."""
     renaming: float = 0.5
@@ -92,7 +94,7 @@ class TrainingConfig:
         require_range(self, 1, 10**9, "auto_steps", "batch_size", "patience", "save_steps", "validation_epochs")
         require_range(self, 0, 1, "encoder_learning_rate", "learning_rate", "warmup", "weight_decay", "averaging")
         require_range(self, 0, 1, "word_dropout", "punctuation_dropout", "mention_dropout", "value_swaps")
-        require_range(self, 0, 1, "renaming", "speech", "everyday_drawn", "distilling", "ending_dropout")
+        require_range(self, 0, 1, "renaming", "speech", "everyday_drawn", "distilling", "ending_dropout", "splicing")
         require_range(self, 0, 0.9999, "beta2")
         require_range(self, 0, 10**9, "batch_tokens", "part_size", "train_dialogues", "validation_dialogues")
         require_range(self, 0, 0.9, "missing_values", "missing_dontcare")
@@ -119,6 +121,10 @@ class Preset:
     name: str
     model: ModelConfig
     training: TrainingConfig
+
+    def __post_init__(self) -> None:
+        if self.training.splicing and self.model.context != "window":
+            raise TrackerError("splicing needs context=window: the papers' models learn from one turn at a time")
 
     def settings(self) -> dict[str, Any]:
         return {**asdict(self.model), **asdict(self.training)}

@@ -18,6 +18,7 @@ from .augmentation import Augmenter
 from .examples import Examples
 from .labels import Example, domains_of, without
 from .presets import TrainingConfig
+from .splicing import Splicer
 from .targets import Targets
 
 _OTHER_DOMAINS = 2
@@ -43,6 +44,13 @@ class Step(NamedTuple):
     """For torch's dropout."""
 
 
+class _Draw(NamedTuple):
+    example: Example
+    unlabelled: set[str]
+    spliced: set[str]
+    """The domain that was added to the dialogue, if any. It runs even where it stays empty."""
+
+
 class Steps(Dataset):
     """One process's share of each step of a run."""
 
@@ -58,6 +66,7 @@ class Steps(Dataset):
         self._checkpoint, self._examples, self._config = checkpoint, examples, config
         (self._process, self._processes), self._multiple = process, multiple
         self._augment = Augmenter(checkpoint, config)
+        self._splice = Splicer(examples, checkpoint.ontology) if config.splicing else None
         self.per_epoch = examples.count_batches(
             config.batch_size * self._processes, config.batch_tokens * self._processes
         )
@@ -81,20 +90,25 @@ class Steps(Dataset):
         seed, places = random.getrandbits(63), self._places(number)
         # A process for which a small batch leaves nothing repeats an example, to keep in step with the others.
         own = places[self._process % len(places) :: self._processes]
-        examples = [self._augment(*self._examples[place], random) for place in own]
-        unlabelled, size = list(map(self._examples.unlabelled, own)), self._config.part_size or len(own)
-        parts = [
-            self._part(examples[at : at + size], unlabelled[at : at + size], random) for at in range(0, len(own), size)
-        ]
-        return Step(parts, sum(len(example.turns) for example in examples), seed)
+        draws, size = [self._draw(place, random) for place in own], self._config.part_size or len(own)
+        parts = [self._part(draws[at : at + size], random) for at in range(0, len(own), size)]
+        return Step(parts, sum(len(draw.example.turns) for draw in draws), seed)
 
-    def _part(self, examples: list[Example], unlabelled: list[set[str]], random: Random) -> Part:
+    def _draw(self, place: int, random: Random) -> _Draw:
+        dialogue, first = self._examples[place]
+        spliced: set[str] = set()
+        if self._splice and random.random() < self._config.splicing:
+            dialogue, spliced = self._splice(dialogue, first, random)
+        return _Draw(self._augment(dialogue, first, random), self._examples.unlabelled(place) - spliced, spliced)
+
+    def _part(self, draws: list[_Draw], random: Random) -> Part:
         model, ontology = self._checkpoint.model, self._checkpoint.ontology
-        examples = [without(example, domains, ontology) for example, domains in zip(examples, unlabelled)]
+        examples = [without(draw.example, draw.unlabelled, ontology) for draw in draws]
         batch = self._checkpoint.featurizer.batch([example.turns for example in examples], multiple=self._multiple)
-        labelled = [domain for domain in ontology.domains if any(domain not in own for own in unlabelled)]
+        labelled = [domain for domain in ontology.domains if any(domain not in draw.unlabelled for draw in draws)]
         others = random.choices(labelled or ontology.domains, k=_OTHER_DOMAINS)
-        scope = model.narrow([*domains_of(examples, ontology), *others])
+        spliced = [domain for draw in draws for domain in draw.spliced]
+        scope = model.narrow([*domains_of(examples, ontology), *spliced, *others])
         slots = scope.slots.tolist() if scope else range(len(ontology.slots))
         return Part(batch, Targets.of(examples, batch, model.events(scope), slots), scope)
 

@@ -129,6 +129,7 @@ def test_a_bundled_checkpoint_is_fine_tuned_onto_new_slots(cli, toy_data, tmp_pa
         (["--set", "colour=red"], "there is no setting 'colour'"),
         (["--set", "rules=silence,guessing"], "there is no decoding rule 'guessing'"),
         (["--set", "recipe=nonesuch"], "nonesuch"),
+        (["--preset", "topk-paper", "--set", "splicing=0.5"], "splicing needs context=window"),
         (["--set", "k=few"], "a whole number"),
         (["--set", "heads=7"], "must divide"),
         (["--epochs", "-1"], "epochs is -1"),
