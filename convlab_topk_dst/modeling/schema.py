@@ -28,8 +28,8 @@ class Schema:
         self.bare_slot_of = torch.tensor([self.bare_slots.index(slot.name) for slot in slots])
         self.pairs = [f"{domain}/{name}" for domain in self.domains for name in self.bare_slots]
         self.sources = torch.tensor([[label in slot.sources for label in self.slots] for slot in slots])
-        self.holds = bool(self.sources.diagonal().any())
-        """Whether slots may copy themselves, as they do when trained under the rule ``vacant``."""
+        self.holds = ontology.holds
+        self.sources.fill_diagonal_(self.holds)
         self.open = torch.tensor([slot.open for slot in slots])
         self.like = [{ontology.index[label]: share for label, share in slot.like.items()} for slot in slots]
         self.fillable = torch.tensor([bool(slot.values) for slot in slots])

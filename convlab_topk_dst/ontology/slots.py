@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any, Dict, Iterable, Sequence, Tuple
 
@@ -36,7 +36,7 @@ class Slot:
     unspoken: list[str] = field(default_factory=list)
     """Values that are not looked for in text, because the words hardly ever mean them."""
     sources: list[str] = field(default_factory=list)
-    """The slots whose value this one can take over, as in "the same day". Under the rule ``vacant``, also itself."""
+    """The slots whose value this one can take over, as in "the same day"."""
     open: bool = False
     """It also takes any span of the dialogue. The key of such a value is its text in lower case."""
     description: str = ""
@@ -80,6 +80,8 @@ class Ontology:
     """The databases' rows: by a ``name`` slot's label and each name's key, the keys of the domain's other slots."""
     normaliser: int = 1
     """The version of the text rules that the keys follow."""
+    holds: bool = False
+    """Whether a slot may also copy itself, as it does when trained under the rule ``vacant``."""
 
     @property
     def text(self) -> Normaliser:
@@ -130,10 +132,6 @@ class Ontology:
         for slot, item in zip(self.slots, items):
             nested.setdefault(slot.domain, {})[slot.name] = item
         return nested
-
-    def copying_itself(self) -> Ontology:
-        """With each slot among its own sources, for the rule ``vacant``."""
-        return replace(self, slots=[replace(slot, sources=[*slot.sources, slot.label]) for slot in self.slots])
 
     def require_slots(self, state: State, name: str) -> None:
         """Refuse data whose slots are not the checkpoint's."""

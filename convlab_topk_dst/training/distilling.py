@@ -26,7 +26,7 @@ class Distiller:
             raise TrackerError(f"cannot distil {name}: its encoder reads other tokens than this run's; try --teacher")
         if teacher.model.config.hints != student.model.config.hints:
             raise TrackerError(f"cannot distil {name}: it needs the setting hints={teacher.model.config.hints}")
-        if teacher.model.schema.holds != student.model.schema.holds:
+        if teacher.ontology.holds != student.ontology.holds:
             raise TrackerError(f"cannot distil {name}: only one of the two models has the rule vacant; try --teacher")
         self._model = from_checkpoint(teacher, teacher.model.config, student.ontology).model
 

@@ -155,8 +155,7 @@ def _ontology(preset: Preset, corpus: Corpus) -> Ontology:
     ontology = build_ontology(corpus, corpus.split("train"), spans=spans, unseen=config.unseen_domains)
     if not any(slot.values for slot in ontology.slots):
         raise TrackerError(f"the train split of {corpus.name} fills no slot, so there is nothing to learn")
-    ontology = ontology.copying_itself() if config.vacant else ontology
-    return ontology if config.act_weight else replace(ontology, acts=[])
+    return replace(ontology, holds=config.vacant, acts=ontology.acts if config.act_weight else [])
 
 
 def _start(job: Job, ontology: Ontology, unseen: set[str]) -> tuple[Checkpoint, dict[str, Any]]:

@@ -1,6 +1,7 @@
 """The loss, against tracking and against logits that are written by hand."""
 
 import math
+from dataclasses import replace
 
 import pytest
 import torch
@@ -67,7 +68,7 @@ def likelihood_alone(monkeypatch):
 @pytest.mark.parametrize("rules", ["", "vacant"])
 def test_tracking_and_the_loss_agree_on_the_belief(checkpoint, likelihood_alone, monkeypatch, rules):
     if rules:
-        checkpoint = from_checkpoint(checkpoint, checkpoint.model.config, checkpoint.ontology.copying_itself())
+        checkpoint = from_checkpoint(checkpoint, checkpoint.model.config, replace(checkpoint.ontology, holds=True))
         checkpoint.model.eval()
     monkeypatch.setattr(interpreter, "_UNLIKELY", -100)
     monkeypatch.setattr(interpreter, "_FAINT_END", 0)

@@ -32,7 +32,7 @@ class References:
         self._referring = [
             position
             for position, slot in enumerate(ontology.slots)
-            if len(ontology.venues.keys() & set(slot.sources) - {slot.label}) > 1
+            if len(ontology.venues.keys() & set(slot.sources)) > 1
         ]
         nouns = {noun for at in self._names for key in ontology.slots[at].values for noun in self._nouns(at, key)}
         self._noun = re.compile(rf"\b({'|'.join(map(re.escape, sorted(nouns, key=len, reverse=True)))})\b", re.I)
