@@ -22,7 +22,7 @@ def user_acts(tracker: Tracker, before: Sequence[str], prediction: Prediction) -
     acts = [
         ["inform", slot.domain, slot.name, slot.spell(key, database=True)]
         for position, (slot, old, key) in enumerate(zip(ontology.slots, before, prediction.keys))
-        if key != EMPTY and (key != old or _said_again(prediction.reading, position, key))
+        if key != EMPTY and (key != old or _said_again(prediction.reading, position, before, ontology.holds))
     ]
     informed = {domain for _, domain, _, _ in acts}
     filled = {slot.domain for slot, key in zip(ontology.slots, prediction.keys) if key != EMPTY}
@@ -34,10 +34,13 @@ def user_acts(tracker: Tracker, before: Sequence[str], prediction: Prediction) -
     return acts
 
 
-def _said_again(reading: Reading, position: int, key: str) -> bool:
-    """The user mentions the value, and the model would have given it to this slot."""
-    odds = {event: own for event, own in reading.events.get(position, {}).items() if event != position}
-    return key in reading.said and odds.get(key, 0.0) > _SAID_AGAIN * sum(odds.values())
+def _said_again(reading: Reading, position: int, before: Sequence[str], holds: bool) -> bool:
+    """The user mentions the slot's value, and the model would have given it to this slot if it had been empty."""
+    if before[position] not in reading.said:
+        return False
+    odds = reading.events.get(position, {})
+    void = {position, *(at for at, key in enumerate(before) if key == EMPTY)} if holds else set()
+    return odds.get(before[position], 0.0) > _SAID_AGAIN * sum(own for event, own in odds.items() if event not in void)
 
 
 def well_formed(acts: Any, ontology: Ontology | None = None) -> Acts:

@@ -8,8 +8,10 @@ import pytest
 
 from convlab_topk_dst import TopKDST, Tracker, TrackerError
 from convlab_topk_dst.decoding.belief import certain
+from convlab_topk_dst.modeling.network import KEEP
 from convlab_topk_dst.ontology.slots import Ontology
 from convlab_topk_dst.pipeline.acts import describe_acts, user_acts
+from convlab_topk_dst.runtime.reading import Reading
 
 TOY = Path(__file__).parent.parent / "fixtures/format-1/topk"
 
@@ -62,6 +64,20 @@ def test_clearing_and_unlisted_values(after, acts):
         return [cafe.get(slot.name, "") if slot.domain == "cafe" else "" for slot in tracker.ontology.slots]
 
     assert user_acts(tracker, keys({"drink": "tea", "place": "park"}), tracker.standing(certain(keys(after)))) == acts
+
+
+@pytest.mark.parametrize(
+    ("source", "holds", "informed"),
+    [("cafe/drink", True, True), ("bike/place", True, True), ("cafe/place", True, False), ("bike/place", False, False)],
+)
+def test_under_vacant_a_void_copy_does_not_hide_a_value_said_again(source, holds, informed):
+    tracker = Tracker.from_pretrained(TOY, precision="fp32")
+    tracker.ontology = replace(tracker.ontology, holds=holds)
+    index, keys = tracker.ontology.index, tracker.ontology.keys({"cafe": {"drink": "tea", "place": "park"}})
+    odds = {KEEP: 0.1, "tea": 1, index[source]: 100}
+    reading = Reading({index["cafe/drink"]: odds}, [0.0] * len(tracker.ontology.acts), frozenset(["tea"]))
+    acts = user_acts(tracker, keys, tracker.standing(certain(keys), reading))
+    assert acts == [["inform", "cafe", "drink", "tea"]] * informed
 
 
 def test_only_the_domains_in_play_are_tracked():
