@@ -39,7 +39,7 @@ class TrainingConfig:
     ending_dropout: float = 0.0
     """The share of dialogues that stop at their last change of state."""
     splicing: float = 0.0
-    """The share of dialogues that go on, from their last change, with the opening of one about another domain."""
+    """The share of dialogues that go on, from their last change, with a piece of one about another domain."""
     value_swaps: float = 0.0
     """The share of a dialogue's venues that become other known ones."""
     renaming: float = 0.5

@@ -1,4 +1,4 @@
-"""Dialogues that go on with another domain's opening."""
+"""Dialogues that go on with a piece of one about another domain."""
 
 from dataclasses import replace
 from random import Random
@@ -29,7 +29,7 @@ SONG = [
 
 def prepared(encoder, folder, dialogues, state=STATE):
     """As in SGD, a dialogue's states have only its own domains."""
-    entries = {f"{domain}/{slot}": {"is_categorical": False} for domain in state for slot in state[domain]}
+    entries = {f"{domain}/{slot}": {"is_categorical": slot == "seats"} for domain in state for slot in state[domain]}
     files = toy.files_of(dialogues, state, entries)
     for dialogue in files["dialogues.json"]:
         for turn in dialogue["turns"][::2]:
@@ -56,6 +56,59 @@ def test_a_song_follows_a_film_and_may_take_its_town_but_not_its_title(media, se
     assert [state.get("Songs_1") for state in dialogue.states] == [None, either, {**either, "title": "Slow Rain"}]
     assert dialogue.states[-1]["Films_1"] == {"title": "Red Kite", "town": "Ely", "time": "18:30"}
     assert len(dialogue.acts) == 3
+
+
+TRIP = {
+    "Trains": {"from": "", "to": ""},
+    "Inns": {"town": ""},
+    "Films_1": STATE["Films_1"],
+    "Films_2": STATE["Films_2"],
+}
+STAY = [
+    ("From Hove to Rye.", {"Trains/from": "Hove", "Trains/to": "Rye"}),
+    ("An inn there too.", {"Inns/town": "Rye"}),
+]
+INN = [("An inn in Ely.", {"Inns/town": "Ely"})]
+
+
+def endings(checkpoint, examples, place):
+    """What the user adds to a dialogue's last change, with the new domain's labels."""
+    splice, found = Splicer(examples, checkpoint.ontology), {}
+    for seed in range(40):
+        dialogue, [added] = splice(*examples[place], Random(seed))
+        at = next(at for at, state in enumerate(dialogue.states) if added in state)
+        found[dialogue.exchanges[at].user.split(". ", 1)[1]] = dialogue.states[at][added]
+    return found
+
+
+def test_a_turn_that_refers_back_must_take_the_town_of_the_dialogue_that_it_now_follows(toy_encoder, tmp_path):
+    prepare = prepared(toy_encoder, tmp_path, [FILM, OTHER_FILM, STAY, INN], TRIP)
+    found = endings(*prepare, 0)
+    assert (found["An inn there too."], found["An inn in Ely."]) == ({"town": "ely"}, {"town": "Ely"})
+    assert endings(*prepare, 1).keys() == {"An inn in Ely."}, "that film has no town to refer to"
+
+
+def test_two_slots_are_not_made_to_take_the_same_value(toy_encoder, tmp_path):
+    back = [
+        ("An inn in Ely, and a film in Rye.", {"Inns/town": "Ely", "Films_2/town": "Rye"}),
+        ("A train between them.", {"Trains/from": "Ely", "Trains/to": "Rye"}),
+    ]
+    there = [("From Rye to Ely.", {"Trains/from": "Rye", "Trains/to": "Ely"})]
+    assert "A train between them." not in endings(*prepared(toy_encoder, tmp_path, [FILM, back, there], TRIP), 0)
+
+
+def test_a_closed_value_that_an_earlier_domain_had_may_be_said_or_carried(toy_encoder, tmp_path):
+    stay = [
+        ("Two to Rye.", {"Trains/to": "Rye", "Trains/seats": "2"}),
+        ("An inn there for us.", {"Inns/town": "Rye", "Inns/seats": "2"}),
+    ]
+    film = [("Three for a film in Rye.", {"Films/town": "Rye", "Films/seats": "3"})]
+    inn = [("An inn for three.", {"Inns/seats": "3"})]
+    state = {
+        domain: {place: "", "seats": ""} for domain, place in (("Trains", "to"), ("Inns", "town"), ("Films", "town"))
+    }
+    found = endings(*prepared(toy_encoder, tmp_path, [film, stay, inn], state), 0)
+    assert found["An inn there for us."] == {"town": "rye", "seats": "2||3"}
 
 
 def test_a_dialogue_stays_whole_if_it_is_composed_or_no_other_domain_is_left(media, toy_encoder, tmp_path):
