@@ -22,7 +22,7 @@ NEW_RULES = tuple(name for name in RULES if name not in ("keep", "vacant"))
 
 @dataclass(frozen=True)
 class Decoding:
-    """The weights by slot, the thresholds and the two lines are fitted on validation. The other numbers are fixed."""
+    """The weights by slot, the thresholds and the two lines are fitted on validation. The other numbers are set."""
 
     keep_weight: float = 1.0
     change_weight: float = 4.0

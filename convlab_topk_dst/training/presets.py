@@ -73,6 +73,8 @@ class TrainingConfig:
     """How many dialogues the recipe adds that refer back to venues, as a share of train."""
     rules: str = ",".join(NEW_RULES)
     """The decoding rules that the checkpoint gets, parted by commas."""
+    keep_weight: float = 1.0
+    """For the rule ``keep``. The network is not trained under it."""
     calibrate: bool = True
     """Weigh no value and ``dontcare`` on validation."""
     averaging: float = 0.4
@@ -104,7 +106,9 @@ class TrainingConfig:
         require_choice("inherit", self.inherit, ("all", "encoder"))
         require_choice("precision", self.precision, ("auto", "fp32", "bf16"))
         require_choice("storage", self.storage, STORAGES)
-        self.decoding()
+        require_range(self, 0.01, 100, "keep_weight")
+        if "keep" not in self.decoding().rules and self.keep_weight != 1:
+            raise TrackerError("keep_weight needs the rule keep; add it to the setting rules")
 
     @property
     def vacant(self) -> bool:
@@ -113,7 +117,7 @@ class TrainingConfig:
 
     def decoding(self) -> Decoding:
         """Before anything is fitted on validation."""
-        return Decoding(rules=self.rules.replace(",", " ").split())
+        return Decoding(keep_weight=self.keep_weight, rules=self.rules.replace(",", " ").split())
 
 
 @dataclass(frozen=True)

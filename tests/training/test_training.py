@@ -115,6 +115,15 @@ def test_new_heads_are_trained_on_a_fixed_encoder(cli, toy_model, toy_data, toy_
     assert new["pointer.form.weight"].abs().max() < old["pointer.form.weight"].abs().max() / 10
 
 
+def test_keep_weight_changes_the_decoding_and_not_the_network(cli, toy_model, toy_data, toy_encoder, tmp_path):
+    folders = {weight: tmp_path / str(weight) for weight in (1, 0.25)}
+    for weight, folder in folders.items():
+        flags = toy.flags(toy_encoder, rules="keep", keep_weight=weight, averaging=0)
+        cli("train", "--data", toy_data, "--output", folder, "--epochs", 0.2, "--init-from", toy_model, *flags)
+        assert Tracker.from_pretrained(folder).checkpoint.decoding.keep_weight == weight
+    assert len({(folder / "model.safetensors").read_bytes() for folder in folders.values()}) == 1
+
+
 def test_a_bundled_checkpoint_is_fine_tuned_onto_new_slots(cli, toy_data, tmp_path):
     cli("evaluate", "--model", "topk", "--data", toy_data, fails="only the data has cafe/drink")
     cli("train", "--init-from", "topk", "--data", toy_data, "--output", tmp_path / "model", "--epochs", 5)
@@ -128,6 +137,8 @@ def test_a_bundled_checkpoint_is_fine_tuned_onto_new_slots(cli, toy_data, tmp_pa
         (["--preset", "nonesuch"], "there is no preset 'nonesuch'"),
         (["--set", "colour=red"], "there is no setting 'colour'"),
         (["--set", "rules=silence,guessing"], "there is no decoding rule 'guessing'"),
+        (["--set", "keep_weight=0.5"], "keep_weight needs the rule keep"),
+        (["--set", "rules=keep", "keep_weight=0"], "keep_weight is 0"),
         (["--set", "recipe=nonesuch"], "nonesuch"),
         (["--preset", "topk-paper", "--set", "splicing=0.5"], "splicing needs context=window"),
         (["--set", "k=few"], "a whole number"),
