@@ -21,8 +21,17 @@ def slot_vectors(label_vectors: Tensor, schema: Schema, *, apart: bool) -> Tenso
     vectors = torch.cat([domains[schema.domain_of], own], -1)
     for place, like in enumerate(schema.like):
         if like:
-            vectors[place] = torch.tensor(list(like.values()), dtype=vectors.dtype) @ vectors[list(like)]
+            start = domains.shape[1] if _in_trained_domain(place, schema) else 0
+            shares = torch.tensor(list(like.values()), dtype=vectors.dtype)
+            vectors[place, start:] = shares @ vectors[list(like), start:]
     return vectors.to(label_vectors.device)
+
+
+def _in_trained_domain(place: int, schema: Schema) -> bool:
+    """Whether half of its domain needs no stand-ins. Such a slot keeps its domain's part of the vector: with an
+    event's, the date of a weather forecast would wait for talk of an event."""
+    siblings = ((schema.domain_of == schema.domain_of[place]) & schema.fillable).nonzero()[:, 0].tolist()
+    return 2 * sum(not schema.like[other] for other in siblings) >= len(siblings)
 
 
 def _at_right_angles(vectors: Tensor) -> Tensor:

@@ -33,10 +33,10 @@ class Examples:
 
     @staticmethod
     def write(folder: Path, checkpoint: Checkpoint, dialogues: Sequence[Dialogue]) -> None:
-        unseen = unseen_domains(checkpoint.ontology, dialogues)
-        rows = []
+        untrained = untrained_slots(checkpoint.ontology, dialogues)
+        never, rows = _whole_domains(checkpoint.ontology, untrained), []
         for dialogue in dialogues:
-            unlabelled = json.dumps(sorted(unseen | _left_out(checkpoint, dialogue)))
+            unlabelled = json.dumps(sorted(never | _left_out(checkpoint, dialogue)))
             shared = {"unlabelled": unlabelled, "composed": dialogue.split == COMPOSED}
             rows += [{**row, **shared} for row in _rows(checkpoint, dialogue)]
         with staged(folder) as draft:
@@ -51,7 +51,7 @@ class Examples:
         return Dialogue("", split, [Exchange(*own) for own in exchanges], states, acts), first
 
     def unlabelled(self, place: int) -> set[str]:
-        """The domains of which an example teaches nothing, not even to stay empty."""
+        """The domains and slots of which an example teaches nothing, not even to stay empty."""
         return set(json.loads(self._rows[int(place)]["unlabelled"]))
 
     def count_batches(self, size: int, tokens: int) -> int:
@@ -77,11 +77,17 @@ class Examples:
         return np.concatenate([self._real, np.roll(self._composed, -epoch * count)[:count]])
 
 
-def unseen_domains(ontology: Ontology, dialogues: Sequence[Dialogue]) -> set[str]:
-    """Those that are tracked though no dialogue fills them. They would learn to stay empty, whatever is said."""
+def untrained_slots(ontology: Ontology, dialogues: Sequence[Dialogue]) -> set[str]:
+    """The labels of those that are tracked though no dialogue fills them. They would learn to stay empty."""
     states = (state or {} for dialogue in dialogues for state in dialogue.states)
-    filled = {domain for state in states for domain, slots in state.items() if any(slots.values())}
-    return {slot.domain for slot in ontology.slots if slot.values} - filled
+    filled = {(domain, name) for state in states for domain, slots in state.items() for name in slots if slots[name]}
+    return {slot.label for slot in ontology.slots if slot.values and (slot.domain, slot.name) not in filled}
+
+
+def _whole_domains(ontology: Ontology, untrained: set[str]) -> set[str]:
+    """The same slots, but a domain that has no trained one stands for all of its own."""
+    trained = {slot.domain for slot in ontology.slots if slot.values and slot.label not in untrained}
+    return {slot.label if slot.domain in trained else slot.domain for slot in ontology.slots if slot.label in untrained}
 
 
 def _left_out(checkpoint: Checkpoint, dialogue: Dialogue) -> set[str]:

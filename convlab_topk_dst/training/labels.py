@@ -56,9 +56,9 @@ def label(checkpoint: Checkpoint, dialogue: Dialogue, first: int = 0) -> Example
     return example._replace(resolved=_resolved(example, checkpoint))
 
 
-def without(example: Example, domains: Container[str], ontology: Ontology) -> Example:
-    """With no labels for these domains, so that the loss passes over their slots."""
-    dropped = [slot.domain in domains for slot in ontology.slots]
+def without(example: Example, names: Container[str], ontology: Ontology) -> Example:
+    """With no labels for these domains and slots, so that the loss passes over them."""
+    dropped = [slot.domain in names or slot.label in names for slot in ontology.slots]
     return example._replace(labels=[[() if out else keys for out, keys in zip(dropped, row)] for row in example.labels])
 
 

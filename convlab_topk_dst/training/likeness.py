@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 import re
 from dataclasses import replace
+from itertools import permutations
 from typing import Callable, Collection, Sequence
 
 import numpy as np
@@ -29,24 +30,25 @@ _LEAST_SHARE = 0.01
 """Of the largest share."""
 
 
-def with_likeness(ontology: Ontology, unseen: Collection[str], embed: Embed) -> Ontology:
-    """With ``like`` set for the slots of the ``unseen`` domains.
+def with_likeness(ontology: Ontology, untrained: Collection[str], embed: Embed) -> Ontology:
+    """With ``like`` set for the slots whose labels are ``untrained``.
 
-    An unseen domain's slots are paired one to one with each trained domain's, so that two do not take the same value.
-    A pair counts for more where the whole domains pair well: a table's seats are a party's size, not a taxi's seats.
+    Their domain's slots are paired one to one with each other domain's trained ones, so that two do not take the same
+    value. A pair counts for more where the whole domains pair well: a table's seats are a party's size, not a taxi's.
     """
     slots = ontology.slots
     similar, domain_names = _similarities(slots, embed), _unit(embed([words_of(name) for name in ontology.domains]))
     places = [[at for at, s in enumerate(slots) if s.domain == domain and s.values] for domain in ontology.domains]
-    new = [at for at, domain in enumerate(ontology.domains) if domain in unseen]
+    trained = [[at for at in own if slots[at].label not in untrained] for own in places]
     scores: list[dict[str, float]] = [{} for _ in slots]
-    for ours in new:
-        for theirs in (at for at in range(len(places)) if at not in new):
-            pairs = _pairs(similar, places[ours], places[theirs])
+    for ours, theirs in permutations(range(len(places)), 2):
+        if places[ours] != trained[ours]:
+            pairs = _pairs(similar, places[ours], trained[theirs])
             fit = _DOMAIN_FIT_WEIGHT * sum(similar[pair] for pair in pairs) / len(places[ours])
             fit += _DOMAIN_NAME_WEIGHT * domain_names[ours] @ domain_names[theirs]
             for own, other in pairs:
-                scores[own][slots[other].label] = similar[own, other] + fit
+                if slots[own].label in untrained:
+                    scores[own][slots[other].label] = similar[own, other] + fit
     return replace(ontology, slots=[replace(slot, like=_shares(own)) for slot, own in zip(slots, scores)])
 
 

@@ -28,7 +28,7 @@ from ..storage.weights import digest
 from ..support.versions import require_training_libraries
 from ..tracking.tracker import Tracker
 from .distilling import Distiller
-from .examples import Examples, unseen_domains
+from .examples import Examples, untrained_slots
 from .likeness import with_likeness
 from .loop import Trainer, start_accelerator
 from .presets import Preset, TrainingConfig
@@ -100,7 +100,7 @@ def train_together(
         "trained_with": [job.preset.name for job in jobs],
     }
     torch.manual_seed(config.seed)
-    checkpoints, origins = zip(*(_start(job, ontology, unseen_domains(ontology, dialogues)) for job in jobs))
+    checkpoints, origins = zip(*(_start(job, ontology, untrained_slots(ontology, dialogues)) for job in jobs))
     require_encodable(dialogues, corpus.name, checkpoints[0].featurizer.tokens, checkpoints[0].model.shape.unknown)
     distiller = Distiller(distilled, checkpoints[0], distil) if distilled else None
     del distilled  # The distiller has its own copy of the weights.
@@ -158,14 +158,14 @@ def _ontology(preset: Preset, corpus: Corpus) -> Ontology:
     return replace(ontology, holds=config.vacant, acts=ontology.acts if config.act_weight else [])
 
 
-def _start(job: Job, ontology: Ontology, unseen: set[str]) -> tuple[Checkpoint, dict[str, Any]]:
+def _start(job: Job, ontology: Ontology, untrained: set[str]) -> tuple[Checkpoint, dict[str, Any]]:
     """The first weights, and what the record says of them."""
     preset = job.preset
     source = Checkpoint.read(locate_checkpoint(job.init_from), job.init_from) if job.init_from else None
     preset = preset.updated({"encoder": source.model.config.encoder}) if source else preset
-    if unseen and preset.model.context == "window":
+    if untrained and preset.model.context == "window":
         # Training wears away what an encoder knows of meaning, so the pretrained one is asked.
-        ontology = with_likeness(ontology, unseen, partial(meanings, from_encoder(preset.model, ontology)))
+        ontology = with_likeness(ontology, untrained, partial(meanings, from_encoder(preset.model, ontology)))
     if source:
         checkpoint = from_checkpoint(source, preset.model, ontology, preset.training.inherit)
     else:

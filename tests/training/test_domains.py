@@ -59,6 +59,28 @@ def test_an_untrained_domain_is_tracked_as_the_trained_one_that_it_is_like(toy_e
     assert toy.filled(found) == {"inn/drink": "cocoa", "inn/place": "park"}
 
 
+def test_a_slot_that_train_never_fills_in_a_trained_domain_is_tracked_and_left_out_of_the_loss(toy_encoder, tmp_path):
+    domains = ("bar", "cafe")
+    entries = {f"{domain}/drink": ENTRY for domain in domains}
+    entries.update({f"{domain}/place": {"possible_values": toy.PLACES} for domain in domains})
+    state = {domain: {"drink": "", "place": ""} for domain in domains}
+    pairs = [(drink, place) for drink in toy.DRINKS for place in toy.PLACES]
+    orders = [[(f"{d} at the {p}", {"bar/drink": d, "bar/place": p, "cafe/place": p})] for d, p in pairs]
+    data = toy.corpus(toy.files_of(orders, state, entries))
+    settings = {"epochs": 30, "validation_epochs": 30, "slots_apart": True}
+    train(toy.preset("topk", toy_encoder, unseen_domains=True, **settings), data, tmp_path / "model")
+    tracker = Tracker.from_pretrained(tmp_path / "model")
+    assert [slot.like for slot in tracker.ontology.slots] == [{}, {}, {"bar/drink": 1}, {}]
+    [found] = tracker.track(["cocoa at the park"], domains=["cafe"])
+    assert toy.filled(found) == {"cafe/drink": "cocoa", "cafe/place": "park"}
+
+    bar_drink, _, cafe_drink, cafe_place = (own.chunk(3) for own in tracker.checkpoint.model.slot_vectors)
+    assert cafe_drink[0].equal(cafe_place[0]) and not cafe_drink[0].equal(bar_drink[0])
+    Examples.write(tmp_path / "examples", tracker.checkpoint, data.split("train"))
+    [part] = Steps(tracker.checkpoint, Examples(tmp_path / "examples"), TrainingConfig(), (0, 1), 1)[0].parts
+    assert part.targets.right.any(-1)[0, 0].tolist() == [True, True, False, True]
+
+
 def test_a_small_ontology_leaves_the_other_domains_empty(toy_model):
     tracker = Tracker.from_pretrained(toy_model)
     dialogue = ["I want to drink tea.", "Done.", "Leave a bike at the park."]

@@ -13,8 +13,8 @@ def slot(label, description="", values=("dontcare",), **fields):
 
 
 def likes(unseen, *slots):
-    """Texts are alike as far as they share words."""
-    words = {}
+    """``unseen`` names domains or slots. Texts are alike as far as they share words."""
+    words, untrained = {}, {own.label for own in slots if unseen & {own.domain, own.label}}
 
     def embed(texts):
         counts = np.full((len(texts), 64), 0.05)
@@ -22,7 +22,7 @@ def likes(unseen, *slots):
             row[[words.setdefault(word, len(words)) for word in text.lower().split()]] = 1
         return counts
 
-    return {own.label: own.like for own in with_likeness(Ontology(list(slots)), unseen, embed).slots}
+    return {own.label: own.like for own in with_likeness(Ontology(list(slots)), untrained, embed).slots}
 
 
 def test_a_slot_is_matched_by_its_name_or_its_description_and_trained_ones_stay_themselves():
@@ -56,6 +56,17 @@ def test_of_equal_slots_the_one_whose_domain_is_the_more_alike_stands_in():
 def test_equally_like_slots_share_and_an_untrained_one_stands_in_for_none():
     found = likes({"Inn_3", "Inn_4"}, *(slot(f"Inn_{number}/day") for number in (1, 2, 3, 4)))
     assert found["Inn_3/day"] == found["Inn_4/day"] == {"Inn_1/day": 0.5, "Inn_2/day": 0.5}
+
+
+def test_an_untrained_slot_of_a_trained_domain_gets_a_stand_in_that_no_sibling_suits_better():
+    slots = [slot(f"{domain}/{name}") for domain in ("coach", "ferry") for name in ("adult_seats", "day")]
+    found = likes({"ferry/day", "ferry/child_seats"}, *slots, slot("ferry/child_seats"))
+    assert {label: like for label, like in found.items() if like} == {"ferry/day": {"coach/day": 1}}
+
+
+def test_an_untrained_slot_of_a_trained_domain_stands_in_for_none():
+    found = likes({"inn/day", "lodge"}, slot("inn/room"), slot("inn/day"), slot("lodge/room"), slot("lodge/day"))
+    assert (found["lodge/room"], found["lodge/day"], found["inn/day"]) == ({"inn/room": 1}, {}, {})
 
 
 @pytest.mark.parametrize("other", [{"open": True}, {"kind": "number"}, {"values": ["yes", "no"]}, {"values": []}])
