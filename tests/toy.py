@@ -127,7 +127,7 @@ def write_zip(path, content):
     return path
 
 
-def write_encoder(folder):
+def write_encoder(folder, **changes):
     from tokenizers.implementations import BertWordPieceTokenizer
     from transformers import BertConfig, BertModel, BertTokenizerFast
 
@@ -141,6 +141,7 @@ def write_encoder(folder):
     BertTokenizerFast.from_pretrained(folder).save_pretrained(folder)
     torch.manual_seed(0)
     sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 64}
+    sizes.update(changes)
     config = BertConfig(vocab_size=len(vocabulary), max_position_embeddings=128, initializer_range=0.1, **sizes)
     BertModel(config).save_pretrained(folder)
     return folder

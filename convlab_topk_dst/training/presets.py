@@ -85,6 +85,8 @@ class TrainingConfig:
     """Stop after this many of those without a gain."""
     inherit: str = "all"
     """What a run takes over from the checkpoint that it starts from: every weight that fits, or the ``encoder``."""
+    deepen: str = ""
+    """An encoder to move that checkpoint onto first. The checkpoint's own must have been cut from it."""
     seed: int = 0
     precision: str = "auto"
     storage: str = "int8"

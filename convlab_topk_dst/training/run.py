@@ -27,6 +27,7 @@ from ..storage.downloads import locate_checkpoint
 from ..storage.weights import digest
 from ..support.versions import require_training_libraries
 from ..tracking.tracker import Tracker
+from .deepening import deepen
 from .distilling import Distiller
 from .examples import Examples, untrained_slots
 from .likeness import with_likeness
@@ -162,6 +163,11 @@ def _start(job: Job, ontology: Ontology, untrained: set[str]) -> tuple[Checkpoin
     """The first weights, and what the record says of them."""
     preset = job.preset
     source = Checkpoint.read(locate_checkpoint(job.init_from), job.init_from) if job.init_from else None
+    origin = source and _origin(source)
+    if preset.training.deepen:
+        if not source:
+            raise TrackerError("deepen needs --init-from; to start from a pretrained encoder alone, set encoder")
+        source = deepen(source, preset.training.deepen)
     preset = preset.updated({"encoder": source.model.config.encoder}) if source else preset
     if untrained and preset.model.context == "window":
         # Training wears away what an encoder knows of meaning, so the pretrained one is asked.
@@ -171,11 +177,7 @@ def _start(job: Job, ontology: Ontology, untrained: set[str]) -> tuple[Checkpoin
     else:
         checkpoint = from_encoder(preset.model, ontology)
     checkpoint.storage = preset.training.storage
-    return checkpoint, {
-        "preset": preset.name,
-        "settings": preset.settings(),
-        "started_from": source and _origin(source),
-    }
+    return checkpoint, {"preset": preset.name, "settings": preset.settings(), "started_from": origin}
 
 
 def _write_examples(

@@ -32,7 +32,7 @@ _LAYER = {
 
 
 def from_encoder(config: ModelConfig, ontology: Ontology) -> Checkpoint:
-    shape, tokenizer_json, weights = _load_encoder(config.encoder)
+    shape, tokenizer_json, weights = load_encoder(config.encoder)
     checkpoint = Checkpoint.create(config, shape, tokenizer_json, ontology)
     checkpoint.set_weights({**_fresh_weights(checkpoint, weights), **weights})
     if checkpoint.model.reads_state:
@@ -93,7 +93,7 @@ def _grid(axes: tuple[list[str], ...], chosen: list[list[str]]) -> tuple[Tensor,
     return torch.meshgrid(*places, indexing="ij")
 
 
-def _load_encoder(name: str) -> tuple[EncoderShape, str, dict[str, Tensor]]:
+def load_encoder(name: str) -> tuple[EncoderShape, str, dict[str, Tensor]]:
     from transformers import AutoConfig, AutoModel, AutoTokenizer
 
     with hub_errors(name):
