@@ -147,6 +147,21 @@ def write_encoder(folder, **changes):
     return folder
 
 
+def write_parent(folder, child, twins):
+    """An encoder of four layers, of which `twins` are nearly the child's."""
+    from transformers import BertConfig, BertModel
+
+    parent = BertModel(BertConfig.from_pretrained(write_encoder(folder, num_hidden_layers=4)))
+    with torch.no_grad():
+        for weight in parent.encoder.parameters():
+            weight.normal_(0, 0.02)
+        for twin, layer in zip(twins, BertModel.from_pretrained(child).encoder.layer):
+            for ours, theirs in zip(parent.encoder.layer[twin].parameters(), layer.parameters()):
+                ours.add_(theirs)
+    parent.save_pretrained(folder)
+    return str(folder)
+
+
 def flags(encoder, **changes):
     """The ``--set`` that makes a preset tiny."""
     return ["--set", *(f"{key}={value}" for key, value in {**TINY, **QUICK, "encoder": encoder, **changes}.items())]

@@ -24,7 +24,11 @@ def recipe(cli, toy_encoder, tmp_path, monkeypatch):
     settings = {**toy.TINY, **toy.QUICK, "epochs": 1, "save_steps": 3, "averaging": 0.8, "storage": "float32"}
     stages = [bundled.Stage({**settings, "seed": seed}, teacher=seed == 2) for seed in (1, 2)]
     monkeypatch.setattr(bundled, "STAGES", stages)
-    return lambda name: cli("recipe", "--data", data, "--start", tmp_path / "start", "--output", tmp_path / name)
+    deep = {**settings, "deepen": toy.write_parent(tmp_path / "parent", toy_encoder, (0, 2))}
+    monkeypatch.setattr(bundled, "DEEP_TEACHER", bundled.DEEP_TEACHER._replace(settings=deep))
+    monkeypatch.setattr(bundled, "DISTILLING", bundled.DISTILLING._replace(settings=settings))
+    command = "recipe", "--data", data, "--start", tmp_path / "start", "--output"
+    return lambda name, *more: cli(*command, tmp_path / name, *more)
 
 
 def test_each_stage_trains_both_on_one_encoder_and_a_killed_one_resumes(recipe, tmp_path, monkeypatch, capsys):
@@ -53,12 +57,32 @@ def test_each_stage_trains_both_on_one_encoder_and_a_killed_one_resumes(recipe, 
         assert whole.read_bytes() == killed.read_bytes()
 
 
+def test_distil_adds_a_deeper_teacher_and_its_students_to_a_finished_run(recipe, tmp_path):
+    def files(stage):
+        return {path: path.read_bytes() for path in (tmp_path / "run" / stage).glob("*/*")}
+
+    def checkpoint(name):
+        return Tracker.from_pretrained(tmp_path / "run" / name, precision="fp32").checkpoint
+
+    recipe("run")
+    finished, more = files("stage-2"), ("--distil", "--data-21", tmp_path / "data.zip")
+    assert recipe("run", *more).out.count("on validation") == 3 and recipe("run", *more).out == ""
+    assert files("stage-2") == finished
+    teacher = checkpoint("teacher/topk")
+    assert teacher.model.shape.layers == 4 and teacher.training["started_from"] == checkpoint("stage-2/topk").training
+    for name in bundled.PRESETS:
+        student = checkpoint(f"distilled/{name}")
+        assert student.model.shape.layers == 2 and list(student.conventions) == ["2.1"]
+        assert student.training["started_from"] == checkpoint(f"stage-2/{name}").training
+        assert student.training["distilled"] == teacher.training
+
+
 def test_a_missing_start_is_named(cli, toy_data, tmp_path):
     cli("recipe", "--data", toy_data, "--start", tmp_path / "nowhere", "--output", tmp_path / "run", fails="nowhere")
     assert not list(tmp_path.iterdir())
 
 
 def test_the_real_stages_name_settings_that_exist():
-    for stage in bundled.STAGES:
-        for name in bundled.PRESETS:
+    for stage in (*bundled.STAGES, bundled.DEEP_TEACHER, bundled.DISTILLING):
+        for name in stage.presets:
             assert get_preset(name).updated(stage.settings).settings().items() >= stage.settings.items()

@@ -6,7 +6,6 @@ from dataclasses import replace
 import pytest
 import torch
 import toy
-from transformers import BertConfig, BertModel
 
 from convlab_topk_dst import Tracker
 from convlab_topk_dst.errors import TrackerError
@@ -15,22 +14,9 @@ from convlab_topk_dst.training.deepening import deepen
 from convlab_topk_dst.training.start import load_encoder
 
 
-def write_parent(folder, child, twins):
-    """An encoder of four layers, of which `twins` are nearly the child's."""
-    parent = BertModel(BertConfig.from_pretrained(toy.write_encoder(folder, num_hidden_layers=4)))
-    with torch.no_grad():
-        for weight in parent.encoder.parameters():
-            weight.normal_(0, 0.02)
-        for twin, layer in zip(twins, BertModel.from_pretrained(child).encoder.layer):
-            for ours, theirs in zip(parent.encoder.layer[twin].parameters(), layer.parameters()):
-                ours.add_(theirs)
-    parent.save_pretrained(folder)
-    return str(folder)
-
-
 @pytest.mark.parametrize("twins", [(0, 2), (1, 3), (0, 1)])
 def test_each_layers_training_goes_to_its_twin_and_the_rest_is_kept(toy_model, toy_encoder, tmp_path, twins):
-    parent = write_parent(tmp_path / "parent", toy_encoder, twins)
+    parent = toy.write_parent(tmp_path / "parent", toy_encoder, twins)
     tracker = Checkpoint.read(toy_model, "toy")
     before, after = tracker.model.state_dict(), deepen(tracker, parent).model.state_dict()
     shallow, deep = (load_encoder(str(own))[2] for own in (toy_encoder, parent))
@@ -45,7 +31,7 @@ def test_each_layers_training_goes_to_its_twin_and_the_rest_is_kept(toy_model, t
 
 
 def test_a_deepened_tracker_trains_loads_and_teaches_the_shallow_one(cli, toy_model, toy_data, toy_encoder, tmp_path):
-    parent = write_parent(tmp_path / "parent", toy_encoder, (0, 2))
+    parent = toy.write_parent(tmp_path / "parent", toy_encoder, (0, 2))
     train = "train", "--data", toy_data, "--init-from", toy_model, "--epochs", 1, "--output"
     cli(*train, tmp_path / "deep", *toy.flags(toy_encoder, deepen=parent))
     cli(*train, tmp_path / "taught", "--distil", tmp_path / "deep", *toy.flags(toy_encoder))
@@ -64,13 +50,13 @@ def test_an_encoder_that_is_not_the_parent_is_refused(cli, toy_model, toy_data, 
     refused(toy_encoder, "has 2 already", *start)
     refused(tmp_path / "nowhere", "does not exist", *start)
     refused(toy.write_encoder(tmp_path / "wide", num_hidden_layers=4, hidden_size=64), "sizes or tokens", *start)
-    refused(write_parent(tmp_path / "stranger", toy_encoder, ()), "not cut from it", *start)
-    refused(write_parent(tmp_path / "reversed", toy_encoder, (2, 0)), "not cut from it", *start)
+    refused(toy.write_parent(tmp_path / "stranger", toy_encoder, ()), "not cut from it", *start)
+    refused(toy.write_parent(tmp_path / "reversed", toy_encoder, (2, 0)), "not cut from it", *start)
     assert not list(tmp_path.glob("runs/*"))
 
 
 def test_a_tracker_whose_encoder_was_replaced_since_is_refused(toy_model, toy_encoder, tmp_path):
-    parent = write_parent(tmp_path / "parent", toy_encoder, (0, 2))
+    parent = toy.write_parent(tmp_path / "parent", toy_encoder, (0, 2))
     tracker = Checkpoint.read(toy_model, "toy")
     tracker.model.config = replace(tracker.model.config, encoder=parent)
     with pytest.raises(TrackerError, match="no longer the encoder"):

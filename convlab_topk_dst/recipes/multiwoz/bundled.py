@@ -1,4 +1,4 @@
-"""The stages of training that lead from the checkpoints of format 1 to the bundled ones."""
+"""The stages of training that lead from the checkpoints of format 1 to the bundled ones, and on to distilled ones."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ class Stage(NamedTuple):
     settings: dict[str, Any]
     teacher: bool
     """Whether the ``topk`` that the recipe starts from overrules the labels that it finds most unlikely."""
+    presets: tuple[str, ...] = PRESETS
 
 
 _SHARED = {
@@ -47,3 +48,25 @@ STAGES = (
     _stage(4, epochs=2.0, rates=(1.5e-4, 4e-4), **{**_LATER, "everyday": 4.0, "renaming": 0.45}, batch_tokens=1600),
     _stage(5, epochs=1.5, rates=(1.5e-4, 4e-4), **{**_LATER, **_FRESH_LANGUAGE}, batch_tokens=1600),
 )
+
+DEEP_TEACHER = Stage(
+    {
+        **_SHARED,
+        "deepen": "sentence-transformers/all-MiniLM-L12-v2",
+        "epochs": 2.0,
+        "batch_tokens": 1600,
+        "encoder_learning_rate": 1.5e-4,
+        "learning_rate": 3e-4,
+        "warmup": 0.03,
+        "everyday": 0.0,  # Composed dialogues have exact labels, so nothing is distilled on them.
+        "renaming": 0.25,
+        "word_dropout": 0.02,
+        "ending_dropout": 0.5,
+        "act_weight": 1.0,
+        "validation_epochs": 9,
+    },
+    teacher=False,
+    presets=PRESETS[:1],
+)
+DISTILLING = _stage(6, epochs=1.0, rates=(1e-4, 3e-4), **{**_LATER, **_FRESH_LANGUAGE}, batch_tokens=1600)
+"""Both start from the last of ``STAGES``, and the second learns from the first."""
