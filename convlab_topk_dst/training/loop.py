@@ -120,8 +120,8 @@ class Trainer:
         with torch.autocast(accelerator.device.type, torch.bfloat16, enabled=self.precision == "bf16"):
             outputs = self._model(parts)
         losses = [
-            torch.stack([summed_loss(output, part.targets, self._config, chances) for output in by_model]).mean()
-            for part, by_model, chances in zip(parts, outputs, taught)
+            torch.stack([summed_loss(output, part.targets, self._config, own) for output in by_model]).mean()
+            for part, by_model, own in zip(parts, outputs, taught)
         ]
         loss = torch.stack(losses).sum() / step.turns
         accelerator.backward(loss)

@@ -33,16 +33,23 @@ class Beliefs(NamedTuple):
     """Each labelled span's log-probability given its start."""
 
 
-def summed_loss(output: Output, targets: Targets, config: TrainingConfig, taught: Tensor | None = None) -> Tensor:
-    """The sum over turns and slots. ``taught`` is a teacher's ``chances``, which exact labels have no need of."""
+class Taught(NamedTuple):
+    chances: Tensor
+    """A teacher's, as in ``Beliefs``."""
+    shares: Tensor
+    """[S]: how much of each slot's loss is the distance from them."""
+
+
+def summed_loss(output: Output, targets: Targets, config: TrainingConfig, taught: Taught | None = None) -> Tensor:
+    """The sum over turns and slots. Exact labels have no need of a teacher."""
     chances, changing, ends = beliefs(output, targets, vacant=config.vacant)
     # An empty label is also explained by a true value that the labels left out.
     left_out = config.missing_values * chances[..., 2:].sum(-1) + config.missing_dontcare * chances[..., 1]
     explained = (chances * targets.right).sum(-1) + left_out * targets.right[..., 0]
     losses = -(explained + torch.where(targets.exact, _LEAST_IF_EXACT, _LEAST)).clamp(max=1).log()
     if taught is not None:
-        apart = (taught * ((taught + _LEAST_IF_TAUGHT) / (chances + _LEAST_IF_TAUGHT)).log()).sum(-1)
-        losses = losses + config.distilling * ~targets.exact * (apart - losses)
+        apart = (taught.chances * ((taught.chances + _LEAST_IF_TAUGHT) / (chances + _LEAST_IF_TAUGHT)).log()).sum(-1)
+        losses = losses + taught.shares * ~targets.exact * (apart - losses)
     losses = losses + _EVENT_COST * changing
 
     acts = nn.functional.binary_cross_entropy_with_logits(output.acts, targets.acts.clamp_min(0), reduction="none")

@@ -58,6 +58,10 @@ class TrainingConfig:
     """The share of those that one epoch has. The next epoch has the next ones."""
     distilling: float = 0.5
     """With a tracker to distil, its share of the loss on dialogues whose labels are not exact."""
+    trusted_slots: str = ""
+    """Those whose labels are seldom wrong, as patterns parted by commas: ``taxi/*,*/book day``."""
+    distilling_trusted: float = 0.2
+    """That tracker's share in those slots."""
     exact_labels: str = "composed"
     """The dialogues whose labels are never late or missing: ``all``, the recipe's ``composed`` ones, or ``none``."""
     missing_values: float = 0.0
@@ -98,7 +102,8 @@ class TrainingConfig:
         require_range(self, 1, 10**9, "auto_steps", "batch_size", "patience", "save_steps", "validation_epochs")
         require_range(self, 0, 1, "encoder_learning_rate", "learning_rate", "warmup", "weight_decay", "averaging")
         require_range(self, 0, 1, "word_dropout", "punctuation_dropout", "mention_dropout", "value_swaps")
-        require_range(self, 0, 1, "renaming", "speech", "everyday_drawn", "distilling", "ending_dropout", "splicing")
+        require_range(self, 0, 1, "renaming", "speech", "everyday_drawn", "ending_dropout", "splicing")
+        require_range(self, 0, 1, "distilling", "distilling_trusted")
         require_range(self, 0, 0.9999, "beta2")
         require_range(self, 0, 10**9, "batch_tokens", "part_size", "train_dialogues", "validation_dialogues")
         require_range(self, 0, 0.9, "missing_values", "missing_dontcare")

@@ -103,7 +103,7 @@ def train_together(
     torch.manual_seed(config.seed)
     checkpoints, origins = zip(*(_start(job, ontology, untrained_slots(ontology, dialogues)) for job in jobs))
     require_encodable(dialogues, corpus.name, checkpoints[0].featurizer.tokens, checkpoints[0].model.shape.unknown)
-    distiller = Distiller(distilled, checkpoints[0], distil) if distilled else None
+    distiller = Distiller(distilled, checkpoints[0], config, distil) if distilled else None
     del distilled  # The distiller has its own copy of the weights.
     runs = [{**origin, **shared} for origin in origins]
 

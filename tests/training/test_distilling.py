@@ -7,6 +7,11 @@ import pytest
 import toy
 
 from convlab_topk_dst import Tracker
+from convlab_topk_dst.storage.checkpoint import Checkpoint
+from convlab_topk_dst.training.distilling import Distiller
+from convlab_topk_dst.training.labels import label
+from convlab_topk_dst.training.presets import TrainingConfig
+from convlab_topk_dst.training.targets import Targets
 
 TEA = ["I want to drink tea."]
 
@@ -22,9 +27,15 @@ def mislabelled(tmp_path_factory):
 
 
 @pytest.mark.parametrize(
-    ("settings", "drink"), [({"distilling": 1}, "tea"), ({"distilling": 0}, ""), ({"exact_labels": "all"}, "")]
+    ("settings", "drink"),
+    [
+        ({"trusted_slots": "bike/*", "distilling_trusted": 0}, "tea"),
+        ({"trusted_slots": "*/drink", "distilling_trusted": 0}, ""),
+        ({"distilling": 0}, ""),
+        ({"exact_labels": "all"}, ""),
+    ],
 )
-def test_a_teacher_outweighs_labels_unless_they_are_exact(
+def test_a_teacher_outweighs_labels_unless_they_are_exact_or_trusted(
     cli, toy_model, toy_encoder, mislabelled, tmp_path, settings, drink
 ):
     flags = toy.flags(toy_encoder, calibrate=False, validation_epochs=6, averaging=0, **{"distilling": 1, **settings})
@@ -38,6 +49,17 @@ def test_a_teacher_outweighs_labels_unless_they_are_exact(
     assert "| distilled from |" in (tmp_path / "model/README.md").read_text()
 
 
+def test_each_slot_keeps_its_share_when_a_step_runs_only_some_domains(toy_model):
+    checkpoint = Checkpoint.read(toy_model, "toy")
+    model, config = checkpoint.model, TrainingConfig(distilling=0.8, trusted_slots="*/drink, bike/time,")
+    examples = [label(checkpoint, toy.labelled(checkpoint.ontology, ("Hm.", {})))]
+    batch, scope = checkpoint.featurizer.batch([examples[0].turns]), model.schema.scope(["bike"])
+    targets = Targets.of(examples, batch, model.events(scope), scope.slots.tolist())
+    taught = Distiller(checkpoint, checkpoint, config, "toy")(batch, targets, scope)
+    shares = {model.schema.slots[slot]: share.item() for slot, share in zip(scope.slots, taught.shares)}
+    assert shares == pytest.approx({"bike/place": 0.8, "bike/time": 0.2, "bike/basket": 0.8})
+
+
 def test_a_teacher_that_cannot_read_the_students_batches_is_refused(cli, toy_model, toy_data, toy_encoder, tmp_path):
     def refused(teacher, cause, *more, **settings):
         flags = toy.flags(toy_encoder, **settings)
@@ -46,6 +68,7 @@ def test_a_teacher_that_cannot_read_the_students_batches_is_refused(cli, toy_mod
     refused(toy_model, "hints=True", hints=False)
     refused(toy_model, "the rule vacant", rules="vacant")
     refused(toy_model, "small presets", "--preset", "topk-paper")
+    refused(toy_model, "'cafe/drinks', which fits no slot", trusted_slots="bike/*,cafe/drinks")
     refused("topk", "slot")
     refused(Path("./nowhere").resolve(), "nowhere")
     other = Tracker.from_pretrained(toy_model, precision="fp32")

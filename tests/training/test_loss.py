@@ -164,8 +164,10 @@ def test_a_teachers_share_of_the_loss_is_the_divergence_from_its_belief(checkpoi
         by_hand(checkpoint, example, {(0, "cafe/drink"): odds})
         for odds in ({"tea": 0.5, KEEP: 0.25, "cocoa": 0.25}, {"tea": 0.1, KEEP: 0.1, "cocoa": 0.8})
     )
-    taught = loss.beliefs(theirs, targets_of(checkpoint, [example])).chances
+    chances = loss.beliefs(theirs, targets_of(checkpoint, [example])).chances
+    shares = torch.tensor([0.75 if slot == "cafe/drink" else 0.1 for slot in checkpoint.ontology.index])
     divergence = 0.1 * math.log(0.1 / 0.5) + 0.1 * math.log(0.1 / 0.25) + 0.8 * math.log(0.8 / 0.25)
-    mixed = loss_of(checkpoint, ours, [example], taught, distilling=0.75)
+    mixed = loss_of(checkpoint, ours, [example], loss.Taught(chances, shares))
     assert mixed == pytest.approx(0.25 * math.log(2) + 0.75 * divergence, abs=1e-3)
-    assert loss_of(checkpoint, theirs, [example], taught, distilling=1) == pytest.approx(0, abs=1e-6)
+    alone = loss_of(checkpoint, theirs, [example], loss.Taught(chances, torch.ones_like(shares)))
+    assert alone == pytest.approx(0, abs=1e-6)

@@ -68,5 +68,13 @@ DEEP_TEACHER = Stage(
     teacher=False,
     presets=PRESETS[:1],
 )
-DISTILLING = _stage(6, epochs=1.0, rates=(1e-4, 3e-4), **{**_LATER, **_FRESH_LANGUAGE}, batch_tokens=1600)
+DISTILLING = _stage(
+    6,
+    epochs=1.0,
+    rates=(1e-4, 3e-4),
+    **{**_LATER, **_FRESH_LANGUAGE},
+    batch_tokens=1600,
+    distilling=0.8,
+    trusted_slots="*/book *,taxi/*,train/*",
+)
 """Both start from the last of ``STAGES``, and the second learns from the first."""
