@@ -132,7 +132,7 @@ class StreamingModel(Streaming):
     slot_vectors: Tensor
 
     def __init__(self, config: ModelConfig, shape: EncoderShape, ontology: Ontology) -> None:
-        super().__init__(config, shape, Schema(ontology, _candidates(ontology)), forms=len(Form), pairs=False)
+        super().__init__(config, shape, Schema(ontology, _candidates(ontology)), forms=Form.SPAN + 1, pairs=False)
         hidden, width = shape.hidden, config.width
         self.register_buffer("slot_vectors", torch.zeros(len(ontology.slots), 3 * hidden), persistent=False)
         self.domain_projection = nn.Linear(hidden, width)
