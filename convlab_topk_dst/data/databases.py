@@ -6,14 +6,15 @@ import os
 import re
 from numbers import Real
 from pathlib import Path
-from typing import Any, Iterable, Mapping
+from typing import Any, Collection, Iterable, Mapping
 
 from ..errors import TrackerError
 from ..ontology.slots import DONTCARE, Ontology, Slot
 from .reading import cell_text, read_json
 
 _NOT_KNOWN = ("na", "nan", "none", "null", "unknown")
-_YES_NO = {"true": "yes", "false": "no"}
+_YES = ("yes", "true", "y", "t", "1", "free", "available", "included", "✓", "✔")
+_NO = ("no", "false", "n", "f", "0", "unavailable", "not available", "✗", "✘")
 
 
 def read_database(source: Any, ontology: Ontology, domain: str) -> dict[str, dict[str, str]]:
@@ -48,23 +49,44 @@ def _read_row(row: Any, slots: Mapping[str, Slot], where: str) -> dict[str, str]
             continue
         if not isinstance(raw, (str, Real)):
             raise TrackerError(f"{where} has {raw!r} for {column!r}; give one text or number, and a row for each")
-        text = _spell(raw, slot)
+        text = _spell(raw, slot, where)
         if text and values.setdefault(slot.name, text) != text:
             raise TrackerError(f"{where} has two columns for {slot.label}, with {values[slot.name]!r} and {text!r}")
     return values
 
 
-def _spell(raw: str | Real, slot: Slot) -> str:
+def _spell(raw: str | Real, slot: Slot, where: str) -> str:
     """Empty where the row does not know the value."""
     text = cell_text(raw)
     if slot.kind == "number":
-        text = re.sub(r"^(\d+)\.00?$", r"\1", text)
-    if slot.knows("yes") or slot.knows("no"):
-        text = _YES_NO.get(text.lower(), text)
+        text = re.sub(rf"(?i)^(\d+)(?:[.,]00?)?[ -]?(?:[*★]|{re.escape(slot.name.rstrip('s'))}s?)?$", r"\1", text)
+    known = {value.lower() for value in (*slot.values.values(), *slot.database.values())} - {DONTCARE}
+    text = yes_or_no(text, known)
     bare = _squash(text)
     # A restaurant may be called "Nan", and a slot may list "none".
     literal = slot.knows(bare) or (slot.name == "name" and isinstance(raw, str))
-    return "" if bare in ("", DONTCARE) or (bare in _NOT_KNOWN and not literal) else text
+    if bare in ("", DONTCARE) or (bare in _NOT_KNOWN and not literal):
+        return ""
+    if _is_yes_or_no(known) and text.lower() not in known and text not in ("yes", "no"):
+        raise TrackerError(f"{where} has {text!r} for {slot.label}; write yes or no, or first add it with add_values")
+    return text
+
+
+def yes_or_no(text: str, known: Collection[str]) -> str:
+    """A table's ``Y``, ``1`` or ``free``, as a slot with these ``known`` values, in lower case, spells it."""
+    word = text.lower()
+    for words in (_YES, _NO):
+        spellings = [spelling for spelling in words[:2] if spelling in known]
+        if word in words and _is_yes_or_no(known):
+            return [*spellings, "yes" if words is _YES else "no"][0]
+        if word in words and word not in known and spellings:
+            return spellings[0]
+    return text
+
+
+def _is_yes_or_no(known: Collection[str]) -> bool:
+    """MultiWOZ's labels also have ``free``, for what its databases call ``yes``."""
+    return bool(set(known) - {"free"}) and set(known) <= {"yes", "no", "true", "false", "free"}
 
 
 def _squash(name: str) -> str:

@@ -19,7 +19,7 @@ def add_values(ontology: Ontology, label: str, values: Any, aliases: Any, known_
     slot = ontology.slots[ontology.index[label]]
     texts, before = _texts(values, "values"), set(slot.values)
     added = {_key(ontology, slot, value): value.strip() for value in texts}
-    _admit(ontology, slot, added)
+    _admit(ontology, slot, added, respelled=added if slot.open else ())
     _learn_words(ontology, texts)
     if aliases is not None:
         _add_aliases(ontology, slot, aliases)
@@ -46,12 +46,14 @@ def add_rows(ontology: Ontology, domain: str, rows: Mapping[str, dict[str, str]]
                 added.setdefault(name, {}).setdefault(key, value)
         if naming:
             venue = keys.pop(naming)
-            own = {slots[name].label: key for name, key in keys.items()}
+            attributes = {slots[name].label: key for name, key in keys.items()}
             # Of a chain's branches, only what they all share is known from the name.
-            venues[venue] = {label: key for label, key in venues.get(venue, own).items() if own.get(label) == key}
+            earlier = venues.get(venue, attributes)
+            venues[venue] = {label: key for label, key in earlier.items() if attributes.get(label) == key}
     before = set(slots[naming].values if naming else ())
     for name, values in added.items():
-        _admit(ontology, slots[name], values, respell=name == naming)
+        new_venues = values.keys() - slots[name].database.keys() if name == naming else ()
+        _admit(ontology, slots[name], values, respelled=new_venues)
         _learn_words(ontology, values.values())
     if naming:
         ontology.venues.setdefault(slots[naming].label, {}).update(venues)
@@ -82,14 +84,17 @@ def _key(ontology: Ontology, slot: Slot, value: Any, origin: str = "") -> str:
     return (slot.kind == "time" and ontology.text.time_key(value)) or ontology.text.value_key(value)
 
 
-def _admit(ontology: Ontology, target: Slot, added: dict[str, str], respell: bool = True) -> None:
-    """Add values to a slot, and to the slots that can take over its value and have its database too."""
+def _admit(ontology: Ontology, target: Slot, added: dict[str, str], respelled: Container[str]) -> None:
+    """Add values to a slot, and to the slots that can take over its value and have its database too.
+
+    Policies and databases match a value by its spelling, so a known one keeps it unless its key is in ``respelled``.
+    """
     sharing = [s for s in ontology.slots if target.label in s.sources and target.database.keys() <= s.database.keys()]
     takers = [target, *(sharing if target.database else ())]
     for slot in takers:
-        new = added if respell else {key: text for key, text in added.items() if not slot.knows(key)}
+        new = {key: text for key, text in added.items() if key in respelled or not slot.knows(key)}
         slot.values = {DONTCARE: DONTCARE, **slot.values, **new}
-        slot.database.update(added)
+        slot.database.update({key: text for key, text in added.items() if key in respelled or key not in slot.database})
         slot.unspoken = [key for key in slot.unspoken if key not in added]
     for source in takers:  # The list grows: an open slot that copies a value must be able to spell it, and pass it on.
         for slot in ontology.slots:
@@ -107,8 +112,8 @@ def _add_aliases(ontology: Ontology, slot: Slot, aliases: Any) -> None:
         raise TrackerError('aliases must map each value to its other names, as in {"New York": ["NYC"]}')
     spellings = []
     for value, others in aliases.items():
-        own = _key(ontology, slot, value)
-        meant = ontology.synonyms.get(own, own)
+        value_key = _key(ontology, slot, value)
+        meant = ontology.synonyms.get(value_key, value_key)
         if not slot.knows(meant):
             raise TrackerError(f"aliases names {value!r}, which is neither in values nor a value of {slot.label}")
         slot.unspoken = [key for key in slot.unspoken if key != meant]
@@ -117,7 +122,7 @@ def _add_aliases(ontology: Ontology, slot: Slot, aliases: Any) -> None:
             if key == meant:
                 continue
             taken = ontology.synonyms.get(key, label_key(other, ontology.text))
-            for holder in (one for one in ontology.slots if taken != meant and one.accepts(taken)):
+            for holder in (holder for holder in ontology.slots if taken != meant and holder.accepts(taken)):
                 raise TrackerError(
                     f"{other!r} cannot be an alias of {value!r}: it means {holder.spell(taken)!r} in {holder.label}"
                 )

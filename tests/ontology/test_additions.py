@@ -1,13 +1,15 @@
+import copy
 import json
 from pathlib import Path
 
 import pytest
 
 from convlab_topk_dst import Tracker, TrackerError
-from convlab_topk_dst.data.databases import read_database
+from convlab_topk_dst.data.databases import read_database, yes_or_no
 from convlab_topk_dst.ontology.additions import add_rows, add_values
 from convlab_topk_dst.ontology.mentions import MentionFinder
 from convlab_topk_dst.ontology.slots import Ontology, Slot
+from convlab_topk_dst.storage.downloads import locate_checkpoint
 
 FORMAT_1 = Path(__file__).parent.parent / "fixtures/format-1/topk"
 WORDS = {"golden", "dragon", "blue", "door", "good", "food", "taste", "bite", "express", "road", "north", "star"}
@@ -15,8 +17,8 @@ WORDS = {"golden", "dragon", "blue", "door", "good", "food", "taste", "bite", "e
 
 def town(normaliser=2):
     def slot(label, values, **more):
-        own = {value.replace(" ", ""): value for value in values}
-        return Slot(*label.split("/"), values={"dontcare": "dontcare", **own}, database=dict(own), **more)
+        keyed = {value.replace(" ", ""): value for value in values}
+        return Slot(*label.split("/"), values={"dontcare": "dontcare", **keyed}, database=keyed, **more)
 
     spans = normaliser > 1
     slots = [
@@ -105,6 +107,53 @@ def test_attributes():
         "chain": {"cafe/free wifi": "no"},
     }
     assert list(ontology.slots[1].values.values()) == ["dontcare", "north", "centre", "Harbour Side"]
+
+
+@pytest.fixture
+def multiwoz():
+    return Ontology.from_json(json.loads((locate_checkpoint("topk") / "ontology.json").read_text("utf-8")))
+
+
+def add_hotels(ontology, *rows):
+    add_rows(ontology, "hotel", read_database(rows, ontology, "hotel"), WORDS)
+
+
+def test_a_known_value_keeps_its_spelling(multiwoz):
+    before = copy.deepcopy(multiwoz)
+    lodge = {"name": "Blue Door Lodge", "type": "Guest House", "area": "Center", "stars": "4 Stars"}
+    add_hotels(multiwoz, lodge, {"name": "Acorn Guesthouse", "stars": "3*"})
+    add_values(multiwoz, "hotel/type", ["Motel", "Guest House"], None, WORDS)
+    added = set()
+    for old, new in zip(before.slots, multiwoz.slots):
+        assert old.values.items() <= new.values.items() and old.database.items() <= new.database.items()
+        added.update(text for key, text in new.values.items() if key not in old.values)
+    assert added == {"Blue Door Lodge", "Motel"}
+
+
+def test_add_values_gives_a_known_name_another_spelling(multiwoz):
+    add_values(multiwoz, "hotel/name", ["Acorn Guesthouse"], None, WORDS)
+    assert multiwoz.slots[multiwoz.index["hotel/name"]].spell("acornguesthouse", database=True) == "Acorn Guesthouse"
+
+
+@pytest.mark.parametrize(
+    ("cells", "meant"), [(["Y", 1, 1.0, True, "TRUE", "Free", "✓"], "yes"), (["n", 0, False, "No"], "no")]
+)
+def test_yes_and_no_are_recognised(multiwoz, cells, meant):
+    parking = multiwoz.slots[multiwoz.index["hotel/parking"]]
+    before = copy.deepcopy(parking)
+    for cell in cells:
+        add_hotels(multiwoz, {"name": "Okapi", "parking": cell})
+        assert multiwoz.venues["hotel/name"]["okapi"] == {"hotel/parking": meant} and parking == before
+    with pytest.raises(TrackerError, match="row 1 .* 'sometimes' for hotel/parking; write yes or no"):
+        add_hotels(multiwoz, {"name": "Okapi", "parking": "sometimes"})
+
+
+@pytest.mark.parametrize(
+    ("known", "cell", "meant"),
+    [({"true", "false"}, "Y", "true"), ({"free", "paid", "no"}, "free", "free"), ({"1", "2"}, "1", "1")],
+)
+def test_yes_and_no_are_spelled_as_the_slot_has_them(known, cell, meant):
+    assert yes_or_no(cell, known) == meant
 
 
 @pytest.fixture(scope="module")
