@@ -26,6 +26,19 @@ class Form(IntEnum):
     DATE = 7
     SPAN = 8
     """Found by the network, not in a list."""
+    FORWARD = 9
+    """A shift to a later time or day, or to a greater number."""
+    BACK = 10
+    NEXT = 11
+    """A shift to the first such weekday, or day of the month, after a slot's date."""
+    NEAREST = 12
+    """A shift to that weekday in the week of a slot's date, or to that day in its month."""
+    PAST = 13
+    """The latest such date before today."""
+    ALTERNATIVE = 14
+    """The less usual of two readings: 5/3 as the third of May, or "90 minutes" as 1.5."""
+    IMPLIED = 15
+    """A number that a word such as "a" or "no" may stand for."""
 
 
 class Hint(IntEnum):

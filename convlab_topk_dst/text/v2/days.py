@@ -26,10 +26,10 @@ _ORDINAL_NAMES = (
     "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth "
     "fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"
 )
-_ORDINALS = {"thirtieth": 30, **{name: at for at, name in enumerate(_ORDINAL_NAMES.split(), 1)}}
+ORDINALS = {"thirtieth": 30, **{name: at for at, name in enumerate(_ORDINAL_NAMES.split(), 1)}}
 _MONTH = either(_MONTHS)
-_NTH = rf"(?:\d\d?(?:st|nd|rd|th)|(?:[23]0 )?{either(_ORDINALS)})"
-_DAY = rf"(?:{_NTH}|\d\d?(?! {COUNTED}))"
+NTH = rf"(?:\d\d?(?:st|nd|rd|th)|(?:[23]0 )?{either(ORDINALS)})"
+_DAY = rf"(?:{NTH}|\d\d?(?! {COUNTED}))"
 _TOMORROW = "(?:tomm?orr?ow|tmrw?)"
 _AMOUNT = r"(?:\d\d?|a|one) (?:days?|weeks?|fortnight)"
 _DATE = re.compile(
@@ -42,7 +42,7 @@ _DATE = re.compile(
     rf"|(?:(?P<weekday>{either(WEEKDAYS)})(?: ,)? )?"
     rf"(?:(?:(?:the )?(?P<day>{_DAY})(?: of)? (?P<month>{_MONTH})(?! {_DAY} )(?!(?<=may) (?:i|we|be|have|not) )"
     rf"|(?P<month_first>{_MONTH})(?: \.)?(?: the)? (?P<day_last>{_DAY}))(?:(?: ,)? (?P<year>20\d\d))?"
-    rf"|the (?P<nth>{_NTH}) of (?P<which>this|next) month"
+    rf"|the (?P<nth>{NTH}) of (?P<which>this|next) month"
     r"|(?:(?<=on )|(?<=day )|(?<=for ))the (?P<alone>\d\d?(?:st|nd|rd|th))(?= (?:[.,?]|at |for |please |$))))(?= )"
 )
 _PLEASANTRY = re.compile(
@@ -104,7 +104,7 @@ def _dates(match: re.Match[str], today: datetime.date) -> list[datetime.date]:
         year += 2000 * (year < 100)
         return _real([(year, one, other), (year, other, one)])
     parts = (match["day"] or match["day_last"] or match["nth"] or match["alone"]).split()
-    day = sum(_ORDINALS.get(part) or int(part.rstrip("stndrh")) for part in parts)
+    day = sum(ORDINALS.get(part) or int(part.rstrip("stndrh")) for part in parts)
     name = match["month"] or match["month_first"]
     months = [(today.year + (today.month + step) // 12, (today.month + step) % 12 + 1, day) for step in range(-1, 3)]
     if match["which"]:

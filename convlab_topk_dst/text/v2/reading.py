@@ -30,8 +30,16 @@ def read(text: str, today: datetime.date | None = None) -> Utterance:
     A sure time becomes one word: ``HH:MM``, or ``H:MM`` where the half of the day is open. Given ``today``, a date
     or a word such as "tomorrow" becomes its weekday.
     """
-    line = Line(in_digits(without_stray_punctuation(_without_fillers(split(text), text))))
-    line, tied = read_times(full_days(line), text)
+    return read_line(plain_line(text), text, today)
+
+
+def plain_line(text: str) -> Line:
+    """The words of a text, with numbers in digits, before any time or date is rewritten."""
+    return full_days(Line(in_digits(without_stray_punctuation(_without_fillers(split(text), text)))))
+
+
+def read_line(line: Line, text: str, today: datetime.date | None = None) -> Utterance:
+    line, tied = read_times(line, text)
     if today is not None:
         line, dates = read_dates(line, today)
         tied += dates

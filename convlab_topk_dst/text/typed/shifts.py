@@ -1,0 +1,98 @@
+"""Changes that are relative to a slot's value. Both directions are offered, and the network chooses."""
+
+from __future__ import annotations
+
+import re
+from decimal import Decimal
+from typing import Iterator
+
+from ..types import Form, Mention, Word
+from ..v2.line import Line, vocabulary
+from .keys import number_key
+from .numbers import Amount
+
+_DIRECTIONS = vocabulary(
+    "later earlier sooner before after back forward forwards ahead prior beforehand afterwards more fewer less extra "
+    "longer shorter higher lower off up down"
+)
+_MOVES = _DIRECTIONS - {"more", "fewer", "less", "up", "down", "off"} | vocabulary(
+    "push pushed bring brought move moved shift shifted delay delayed postpone postponed bump slip late early behind "
+    "extend another add knock shave following"
+)
+_CHANGES = vocabulary(
+    "more fewer less extra longer shorter higher lower another additional further add adding added plus minus extend "
+    "increase raise bump reduce decrease cut shorten knock shave drop dropped drops dropping remove lose subtract"
+)
+_WEAK_CHANGES = re.compile(
+    r" (?:(?:up|down) by|take(?: \S+){1,3} (?:off|away)|on top|(?:\d+|one) (?:up|down|off))(?= )"
+)
+_COMING_OR_NOT = re.compile(
+    r" (?:join(?:s|ing)?|(?:com(?:e|es|ing)|along)(?: \S+)? (?:too|as well|now|after all)|tag(?:ging)? along|bringing"
+    r"|(?:cant|cannot|wont|not|isnt|arent|longer)(?: be)? (?:make|come|coming|making)|(?:pulled|dropped|backed) out"
+    r"|cancelled|bailed|sick|ill)(?= )"
+)
+_MINUTES = {"minute": 1, "hour": 60}
+_DAYS = {"day": 1, "week": 7, "fortnight": 14}
+_ONE_STEP = re.compile(
+    r" (?:(?<=the )(?P<unit>day|night|morning|evening|afternoon|week|weekend|hour) (?:before|after|prior)"
+    r"|(?:next|following|previous) (?P<following>day|night|morning|evening|afternoon|week|weekend)"
+    r"|(?P<weekday>following|previous) [a-z]+day|[a-z]+day (?P<week>after|before))(?= )"
+)
+
+
+def shift_readings(line: Line, amounts: list[Amount]) -> Iterator[Mention]:
+    moves = not _MOVES.isdisjoint(line.texts)
+    changes = not _CHANGES.isdisjoint(line.texts) or _WEAK_CHANGES.search(line.text)
+    company = _COMING_OR_NOT.search(line.text)
+    for amount in amounts:
+        if amount.unit and (moves or changes):
+            yield from _duration_shifts(line, amount)
+        if (changes or company) and (amount.form == Form.EXACT or amount.unit or _is_one_more(line, amount)):
+            last = _with_direction(line, amount.last)
+            yield from _both_ways(amount.first, last, amount.duration, "count")
+    if company and all(amount.value != 1 or amount.form != Form.EXACT for amount in amounts):
+        yield from _both_ways(*line.run(*company.span()), Decimal(1), "count")
+    for match in _ONE_STEP.finditer(line.text):
+        unit = match["unit"] or match["following"] or "week"
+        step, kind = (60, "minutes") if unit == "hour" else (7 if unit.startswith("week") else 1, "days")
+        yield from _both_ways(*line.run(*match.span()), Decimal(step), kind)
+
+
+def party_shifts(words: list[Word], parties: list[Mention]) -> Iterator[Mention]:
+    """For "my parents are coming too". Of two sizes for the same words, the greater one counts the speaker."""
+    if not parties:
+        return
+    line = Line(words)
+    if not _CHANGES.isdisjoint(line.texts) or _COMING_OR_NOT.search(line.text):
+        sizes: dict[tuple[int, int], int] = {}
+        for first, last, key, _ in parties:
+            sizes[first, last] = min(int(key), sizes.get((first, last), int(key)))
+        for (first, last), size in sizes.items():
+            yield from _both_ways(first, last, Decimal(size), "count")
+
+
+def _is_one_more(line: Line, amount: Amount) -> bool:
+    """As in "another bag", "an extra bag" and "add a bag"."""
+    return not _CHANGES.isdisjoint(line.texts[max(amount.first - 2, 0) : amount.last + 3])
+
+
+def _duration_shifts(line: Line, amount: Amount) -> Iterator[Mention]:
+    last = _with_direction(line, amount.unit_last)
+    for sizes, unit in ((_MINUTES, "minutes"), (_DAYS, "days")):
+        if amount.unit in sizes:
+            size = round(amount.duration * sizes[amount.unit], 6)
+            if size % 1 == 0:
+                yield from _both_ways(amount.first, last, size, unit)
+            if size != amount.duration and not _CHANGES.isdisjoint(line.texts):
+                yield from _both_ways(amount.first, last, size, "count")
+
+
+def _with_direction(line: Line, last: int) -> int:
+    return last + 1 if line.at(last + 1) in _DIRECTIONS else last
+
+
+def _both_ways(first: int, last: int, size: Decimal, unit: str) -> Iterator[Mention]:
+    if size:
+        digits = number_key(abs(size))
+        yield Mention(first, last, f" +{digits} {unit}", Form.FORWARD)
+        yield Mention(first, last, f" -{digits} {unit}", Form.BACK)
