@@ -6,6 +6,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from .errors import TrackerError
+from .support.process import prepare_process
 from .version import __version__
 
 if TYPE_CHECKING:
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
     from .tracking.tracker import Tracker
 
 __all__ = ["DisentangledDST", "TopKDST", "Tracker", "TrackerError", "UnifiedRulePolicy", "__version__"]
+
+prepare_process()
 
 # Imported on first use: torch takes seconds to load, and ConvLab may be missing.
 _HOMES = {

@@ -1,7 +1,8 @@
-"""Turn the Hub client's failures into messages with a way out."""
+"""Calls of the Hub's client: without telemetry, and with its failures turned into messages with a way out."""
 
 from __future__ import annotations
 
+import os
 import re
 import traceback
 from contextlib import contextmanager, suppress
@@ -14,20 +15,39 @@ _LOG_IN = "log in with `hf auth login` or set HF_TOKEN"
 _SECRET = re.compile(r"hf_\w{8,}|Bearer \S+|(?<=\w)\?[\w-]+=[^\s\"')]+")
 """Tokens, and the query of a signed address."""
 _MOST_QUOTED = 400
+_NO_FOLDER = "there is no folder"
+_TELEMETRY_OFF = "HF_HUB_DISABLE_TELEMETRY"
 
 
 @contextmanager
 def hub_errors(name: str, *, writing: bool = False) -> Iterator[None]:
     """What the client or the server says may quote a token, so it is passed on only with those taken out."""
     try:
-        yield
+        with _without_telemetry():
+            yield
     except TrackerError:
         raise
     except Exception as error:  # the client's errors share no base class with those of its transport
         reason = _explain(error, name, writing)
         if reason is None:
             raise
+        parent = os.path.dirname(name)
+        if not writing and os.path.isdir(parent) and not os.path.exists(name) and _NO_FOLDER not in reason:
+            reason = f"{_NO_FOLDER} {name}; taken as a name on the Hub: {reason}"
         raise TrackerError(reason) from None
+
+
+@contextmanager
+def _without_telemetry() -> Iterator[None]:
+    """Only for our calls, and unless the user has chosen. The client hands the setting on to Xet."""
+    from huggingface_hub import constants
+
+    before = getattr(constants, _TELEMETRY_OFF, False)
+    setattr(constants, _TELEMETRY_OFF, before or _TELEMETRY_OFF not in os.environ)
+    try:
+        yield
+    finally:
+        setattr(constants, _TELEMETRY_OFF, before)
 
 
 def _explain(error: BaseException, name: str, writing: bool) -> str | None:
@@ -53,7 +73,7 @@ def _explain(error: BaseException, name: str, writing: bool) -> str | None:
     if "GatedRepoError" in kinds:
         return f"{name} is gated; ask for access on its Hub page, then {_LOG_IN}"
     if "RepositoryNotFoundError" in kinds:
-        return f"there is no folder {name}, and the Hub has no such repository or it is private; if private, {_LOG_IN}"
+        return f"{_NO_FOLDER} {name}, and the Hub has no such repository or it is private; if private, {_LOG_IN}"
     if "RevisionNotFoundError" in kinds:
         return f"{name} has no such revision; name one of its branches, tags or commits"
     if status in (401, 403):

@@ -256,7 +256,6 @@ tracker, dialogue = Tracker.from_pretrained("topk", device="cpu"), ["I need a tr
 wanted = tracker.track(dialogue)
 if not os.fork():
     signal.alarm(60)
-    torch.set_num_threads(1)
     same = tracker.track(dialogue) == wanted
     del tracker
     gc.collect()
