@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any, Callable, Iterable
 
 import numpy as np
-from platformdirs import user_cache_path
 from xxhash import xxh3_128
 
 from ..errors import TrackerError
@@ -28,7 +27,7 @@ def stored(sources: Iterable[Any], derive: Callable[[], bytes]) -> bytes:
     key = xxh3_128(_code())
     for source in sources:
         key.update(np.ascontiguousarray(source).data if isinstance(source, np.ndarray) else repr(source).encode())
-    folder = Path(os.environ.get(FOLDER_SETTING) or user_cache_path("convlab-topk-dst", appauthor=False))
+    folder = os.environ.get(FOLDER_SETTING) or Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "convlab-topk-dst")
     path = Path(os.path.expanduser(folder), key.hexdigest() + _SUFFIX)
     with suppress(OSError), path.open("rb") as file:
         check, graph = file.read(_CHECK_BYTES), file.read()

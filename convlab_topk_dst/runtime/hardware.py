@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import platform
+import re
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -36,8 +38,7 @@ def pick_precision(precision: str, device: torch.device, *, training: bool = Fal
         return "bf16" if torch.cuda.get_device_capability(device)[0] >= 8 else "fp32"
     if has_graphs and not training:
         return "int8" if kernels.bytes_pay() else "fp32"
-    # Older releases of torch cannot tell.
-    cpu: dict[str, Any] = getattr(torch.cpu, "get_capabilities", dict)() if device.type == "cpu" else {}
+    cpu = _cpu_capabilities() if device.type == "cpu" else {}
     # Without AMX, Intel's bf16 instructions are slower than its fp32 ones.
     if cpu.get("amx_bf16") or (cpu.get("avx512_bf16") and "intel" not in cpu.get("cpu_name", "").lower()):
         return "bf16"
@@ -56,6 +57,15 @@ def pick_kernels(precision: str, device: torch.device) -> Kernels | None:
 def describe(device: torch.device) -> str:
     if device.type == "cuda":
         return torch.cuda.get_device_name(device)
-    from cpuinfo import get_cpu_info
+    return f"{_cpu_name()}, {torch.get_num_threads()} threads"
 
-    return f"{get_cpu_info().get('brand_raw', platform.machine())}, {torch.get_num_threads()} threads"
+
+def _cpu_name() -> str:
+    cpuinfo = Path("/proc/cpuinfo")
+    named = re.search(r"model name\s*: (.+)", cpuinfo.read_text() if cpuinfo.exists() else "")
+    return named[1] if named else _cpu_capabilities().get("cpu_name") or platform.processor() or platform.machine()
+
+
+def _cpu_capabilities() -> dict[str, Any]:
+    """Older releases of torch cannot tell."""
+    return getattr(torch.cpu, "get_capabilities", dict)()

@@ -46,8 +46,8 @@ class Session:
         # It would hold a second copy of the weights, to start again on another provider.
         self._session.disable_fallback()
         self._session._model_bytes = None
-        self.inputs = {own.name: own for own in self._session.get_inputs()}
-        self._outputs = [own.name for own in self._session.get_outputs()]
+        self.inputs = {node.name: node for node in self._session.get_inputs()}
+        self._outputs = [node.name for node in self._session.get_outputs()]
         _living.add(self)
 
     def __call__(self, inputs: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:

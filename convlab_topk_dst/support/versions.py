@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
+import re
 from importlib.metadata import version
-
-from packaging.version import Version
 
 from ..errors import TrackerError
 
@@ -16,9 +15,13 @@ def require_training_libraries() -> None:
     old = [
         f"{name} {floor} or later (this is {version(name)})"
         for name, floor in TRAINING_FLOORS.items()
-        if Version(version(name)).release < Version(floor).release
+        if _series(version(name)) < _series(floor)
     ]
     if old:
         raise TrackerError(
             f"training needs {', '.join(old)}; tracking does not. Install this package with its `train` extra"
         )
+
+
+def _series(release: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", release)[:2]]
