@@ -23,7 +23,7 @@ def run(options: Namespace) -> None:
     if not options.dry_run:
         print(f"published {tracker.push_to_hub(options.repo, private=options.private or None)}")
         return
-    with files_to_publish(tracker.save_pretrained, options.repo) as files:
+    with files_to_publish(tracker.checkpoint, options.repo) as files:
         print(f"would upload to {options.repo}{' (private)' * options.private}:")
         print(table([(file.name, f"{file.stat().st_size:,} bytes") for file in files]))
         print(f"\n{files[0].with_name(CARD).read_text('utf-8')}")

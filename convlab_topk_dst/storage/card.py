@@ -10,6 +10,7 @@ from jinja2 import StrictUndefined, Template
 
 from ..runtime.inputs import MAX_UTTERANCE_TOKENS
 from ..support.hub_errors import HUB_NAME
+from .card_edits import with_digests
 from .checkpoint import Checkpoint, Stored
 from .score_names import SCORE_LABELS, percent
 
@@ -51,7 +52,7 @@ def render_card(checkpoint: Checkpoint, stored: Stored, repo_id: str | None) -> 
         most_tokens=MAX_UTTERANCE_TOKENS,
         fingerprint=stored.fingerprint,
     )
-    return f"---\n{_metadata(name, config.encoder, runs, record['results'])}\n---\n\n{body}"
+    return with_digests(f"---\n{_metadata(name, config.encoder, runs, record['results'])}\n---\n\n{body}")
 
 
 def _applied(run: dict[str, Any], name: str) -> bool:

@@ -23,8 +23,10 @@ from ..modeling.network import Network
 from ..ontology.slots import Ontology
 from ..runtime.inputs import Featurizer
 from ..support.files import write_json
+from ..support.folders import finish_writing
 from ..support.settings import require_choice
 from ..version import __version__
+from .conventions import FILES as CONVENTIONS
 from .conventions import read_heads, write_heads
 from .formats import FORMAT_VERSION, as_fingerprinted, upgraded
 from .integrity import canonical, check_tokenizer, check_weights, foreign_tokenizer, tokenizer_digest, vocabulary_size
@@ -34,6 +36,7 @@ MODEL_TYPE = "convlab-topk-dst"
 CONFIG, WEIGHTS, TOKENIZER = "config.json", "model.safetensors", "tokenizer.json"
 ONTOLOGY, RECORD, CARD = "ontology.json", "record.json", "README.md"
 REQUIRED_FILES = (CONFIG, WEIGHTS, TOKENIZER, ONTOLOGY)
+FILES = (*REQUIRED_FILES, RECORD, CARD, *CONVENTIONS)
 
 
 class Stored(NamedTuple):
@@ -61,6 +64,8 @@ class Checkpoint:
     """Scores, each with the ``fingerprint`` of the tracker that earned it."""
     conventions: dict[str, Head] = field(default_factory=dict)
     """By version of the data. They change no state unless one is asked for."""
+    card: Path | None = None
+    """Where its card was last read or saved. The next card keeps the edits made there."""
 
     @classmethod
     def create(
@@ -80,15 +85,15 @@ class Checkpoint:
 
     def stored(self) -> Stored:
         weights = self.packed()
-        own = digest(weights)
+        weights_digest = digest(weights)
         settings = as_fingerprinted(asdict(self.model.config), asdict(self.decoding), self.ontology.to_json())
-        text = json.dumps([own, settings, json.loads(self.tokenizer_json)], sort_keys=True)
+        text = json.dumps([weights_digest, settings, json.loads(self.tokenizer_json)], sort_keys=True)
         fingerprint = hashlib.sha256(text.encode()).hexdigest()
         record = {
-            "training": self.training if self.training.get("weights") == own else {},
+            "training": self.training if self.training.get("weights") == weights_digest else {},
             "results": [result for result in self.results if result.get("fingerprint") == fingerprint],
         }
-        return Stored(weights, own, fingerprint, record)
+        return Stored(weights, weights_digest, fingerprint, record)
 
     def write(self, folder: Path) -> Stored:
         """Write everything but the card into a new folder."""
@@ -119,6 +124,7 @@ class Checkpoint:
     @classmethod
     def read(cls, folder: Path, name: object) -> Checkpoint:
         """``name`` is what the user called the checkpoint."""
+        finish_writing(folder)
         raw = read_config(folder, name)
         for file in REQUIRED_FILES:
             if not (folder / file).is_file():
@@ -154,7 +160,7 @@ class Checkpoint:
         with _damage(name, ONTOLOGY):
             checkpoint.set_weights(weights)
         checkpoint.decoding, checkpoint.storage = decoding, storage
-        checkpoint.training, checkpoint.results = training, results
+        checkpoint.training, checkpoint.results, checkpoint.card = training, results, folder.absolute() / CARD
         with _damage(name, "conventions.json"):
             checkpoint.conventions = read_heads(folder, digests.get("conventions"), name)
         # Some encoders have spare embeddings, so without a digest a smaller vocabulary needs a second sign.

@@ -8,8 +8,7 @@ from typing import Any
 
 from ..errors import TrackerError
 from ..support.hub_errors import HUB_NAME, hub_errors
-from .checkpoint import CONFIG, RECORD, REQUIRED_FILES, read_config
-from .conventions import FILES as CONVENTIONS
+from .checkpoint import CONFIG, FILES, read_config
 
 BUNDLED = ("topk", "ddsa")
 
@@ -38,4 +37,4 @@ def _download(name: str, options: dict[str, Any]) -> Path:
         read_config(Path(hf_hub_download(name, CONFIG, **options)).parent, name)
         if constants.HF_HUB_OFFLINE:  # Old clients heed it for one file, and not for a snapshot.
             options = {**options, "local_files_only": True}
-        return Path(snapshot_download(name, allow_patterns=[*REQUIRED_FILES, RECORD, *CONVENTIONS], **options))
+        return Path(snapshot_download(name, allow_patterns=list(FILES), **options))

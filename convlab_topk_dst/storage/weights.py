@@ -1,4 +1,4 @@
-"""Weights as they are stored: whole, or at about a byte each."""
+"""Weights as they are stored: in float32, or in int8 and fp16."""
 
 from __future__ import annotations
 
@@ -9,17 +9,17 @@ import torch
 from torch import Tensor, nn
 from torch.overrides import TorchFunctionMode
 
-_AS_BYTES = {
+_IN_INT8 = {
     "int8": ("encoder.words", "encoder.layers"),
     "compact": ("encoder.words", "encoder.layers", "mixers"),
 }
-STORAGES = (*_AS_BYTES, "float32")
+STORAGES = (*_IN_INT8, "float32")
 _SCALE = ".scale"
 
 
 def pack(weights: dict[str, Tensor], storage: str) -> dict[str, Tensor]:
-    """``int8`` keeps the encoder's large matrices as bytes with a scale for each row, and the rest as fp16.
-    ``compact`` keeps those of the slots' self-attention as bytes too.
+    """``int8`` keeps the encoder's large matrices in int8 with a scale for each row, and the rest as fp16.
+    ``compact`` keeps those of the slots' self-attention in int8 too.
 
     Packing what was unpacked gives the same bytes, so saving again never loses more.
     """
@@ -28,7 +28,7 @@ def pack(weights: dict[str, Tensor], storage: str) -> dict[str, Tensor]:
         weight = weight.detach().to("cpu", torch.float32).contiguous()
         if storage == "float32":
             packed[name] = weight
-        elif name.startswith(_AS_BYTES[storage]) and weight.dim() == 2:
+        elif name.startswith(_IN_INT8[storage]) and weight.dim() == 2:
             scale = (weight.abs().amax(1, keepdim=True) / 127).clamp_min(1e-4).half()
             packed[name] = (weight / scale.float()).round().clamp(-127, 127).to(torch.int8)
             packed[name + _SCALE] = scale
@@ -38,7 +38,7 @@ def pack(weights: dict[str, Tensor], storage: str) -> dict[str, Tensor]:
 
 
 def unpack(packed: dict[str, Tensor]) -> dict[str, Tensor]:
-    weights = {name: own.to(torch.float32, copy=True) for name, own in packed.items() if not name.endswith(_SCALE)}
+    weights = {name: packed[name].to(torch.float32, copy=True) for name in packed if not name.endswith(_SCALE)}
     for name, weight in weights.items():
         if name + _SCALE in packed:
             weight *= packed[name + _SCALE].float()

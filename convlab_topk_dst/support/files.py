@@ -28,13 +28,16 @@ def is_stream(target: str | os.PathLike[str]) -> bool:
 
 
 @contextmanager
-def staged(target: str | os.PathLike[str]) -> Iterator[Path]:
-    """A path at which to write a file or a folder. It replaces ``target`` if the block ends without an error."""
-    with _drafting(target) as draft:
+def staged(target: str | os.PathLike[str], name: object = None) -> Iterator[Path]:
+    """A path at which to write a file or a folder. It replaces ``target`` if the block ends without an error.
+
+    A folder is replaced whole: for one that users may keep files in, see ``staged_files``. Errors call it ``name``.
+    """
+    with _drafting(target, name or target) as draft:
         try:
             yield draft.path
         except TrackerError as error:
-            raise TrackerError(str(error).replace(str(draft.path), str(target))) from None
+            raise TrackerError(str(error).replace(str(draft.path), str(name or target))) from None
         except RuntimeError:  # All that torch says of a full disk.
             if shutil.disk_usage(draft.path.parent).free < _FULL_BELOW_BYTES:
                 raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC)) from None
@@ -49,13 +52,13 @@ def written_together(texts: Mapping[Any, str]) -> Iterator[None]:
     Streams come last, since what they were sent cannot be taken back.
     """
     with ExitStack() as stack:
-        drafts = [stack.enter_context(_drafting(target)) for target in sorted(texts, key=is_stream)]
+        drafts = [stack.enter_context(_drafting(target, target)) for target in sorted(texts, key=is_stream)]
         for draft in drafts:
-            with _naming(draft.target):
+            with write_errors(draft.target):
                 draft.path.write_bytes(_encoded(texts[draft.target]))
         with ExitStack() as undo:
             for draft in drafts:
-                with _naming(draft.target):
+                with write_errors(draft.target):
                     draft.keep_old()
                     draft.commit()
                 undo.callback(draft.undo)
@@ -78,7 +81,7 @@ def open_stream(target: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     path = os.path.expanduser(target)
     found = _DESCRIPTOR.fullmatch(path)
     sys.stdout.flush()
-    with _naming(target):
+    with write_errors(target):
         place = os.dup(int(found[2] or {"out": 1, "err": 2}[found[1]])) if found else path
         with open(place, "wb") as stream:
             yield stream
@@ -86,29 +89,28 @@ def open_stream(target: str | os.PathLike[str]) -> Iterator[BinaryIO]:
 
 def check_writable(target: str | os.PathLike[str]) -> None:
     """Fail now, not after the work, if no draft can be made for ``target``. Nothing is left behind."""
-    with _naming(target):
+    with write_errors(target):
         if not is_stream(target):
-            room = _room_for(Path(target).expanduser().resolve())
-            with scratch_in(next(folder for folder in (room, *room.parents) if folder.exists())):
+            path = Path(target).expanduser().resolve()
+            room = path if path.is_dir() else next(folder for folder in path.parents if folder.exists())
+            with scratch_in(room):
                 pass
 
 
 class _Draft:
     def __init__(self, target: str | os.PathLike[str], final: Path | None, scratch: Path) -> None:
         """A stream has no ``final`` place."""
-        self.target, self._final, self._scratch = target, final, scratch
+        self.target, self._final = target, final
         self.path, self._old = (scratch / side / (final or Path(target)).name for side in (NEW, OLD))
 
     def commit(self) -> None:
         if self._final is None:
             with self.path.open("rb") as source, open_stream(self.target) as stream:
                 shutil.copyfileobj(source, stream)
-        elif not (self.path.is_dir() and self._final.is_dir()):
-            _replace_file(self.path, self._final)
-        elif self._scratch.parent == self._final:
-            _fill_folder(self.path, self._final)
         else:
-            _swap_folders(self.path, self._final, self._old)
+            if self.path.is_dir() and self._final.is_dir():
+                self._final.replace(self._old)
+            replace_file(self.path, self._final)
 
     def keep_old(self) -> None:
         if self._final and self._final.is_file():
@@ -116,29 +118,23 @@ class _Draft:
 
     def undo(self) -> None:
         if self._final and self._old.exists():
-            _replace_file(self._old, self._final)
+            replace_file(self._old, self._final)
         elif self._final:
             self._final.unlink()
 
 
 @contextmanager
-def _drafting(target: str | os.PathLike[str]) -> Iterator[_Draft]:
-    with _naming(target):
+def _drafting(target: str | os.PathLike[str], name: object) -> Iterator[_Draft]:
+    with write_errors(name):
         final = None if is_stream(target) else Path(target).expanduser().resolve()
-        room = _room_for(final) if final else Path(tempfile.gettempdir())
+        room = final.parent if final else Path(tempfile.gettempdir())
         room.mkdir(parents=True, exist_ok=True)
         with scratch_in(room) as scratch:
             yield _Draft(target, final, scratch)
 
 
-def _room_for(final: Path) -> Path:
-    """Where the draft goes: beside its place, or inside a folder that cannot be renamed."""
-    fixed = final.is_dir() and (os.path.ismount(final) or not os.access(final.parent, os.W_OK))
-    return final if fixed else final.parent
-
-
 @contextmanager
-def _naming(target: object) -> Iterator[None]:
+def write_errors(target: object) -> Iterator[None]:
     try:
         yield
     except BrokenPipeError:
@@ -160,7 +156,7 @@ def _inherit(draft: Path, final: Path) -> None:
             os.chown(draft, final.stat().st_uid, -1)
 
 
-def _replace_file(draft: Path, final: Path) -> None:
+def replace_file(draft: Path, final: Path) -> None:
     if final.is_file():
         _inherit(draft, final)
     try:
@@ -169,40 +165,4 @@ def _replace_file(draft: Path, final: Path) -> None:
         if error.errno != errno.EBUSY:  # A file that is mounted, as into a container.
             raise
         shutil.copyfile(draft, final)
-
-
-def _swap_folders(draft: Path, final: Path, old: Path) -> None:
-    """Whatever else the user keeps in the folder, such as ``.git``, stays there."""
-    ours = {entry.name for entry in draft.iterdir()}
-    for other in final.iterdir():
-        if other.name in ours:
-            _inherit(draft / other.name, other)
-        elif other.is_dir() and not other.is_symlink():
-            shutil.copytree(other, draft / other.name, symlinks=True)
-        else:
-            shutil.copy2(other, draft / other.name, follow_symlinks=False)
-    _inherit(draft, final)
-    inside = Path.cwd()
-    try:
-        final.replace(old)
-    except OSError:  # A bind mount, or on Windows a folder that is in use.
-        _fill_folder(draft, final, ours)
-        return
-    draft.replace(final)
-    if final in (inside, *inside.parents):
-        os.chdir(inside)
-
-
-def _fill_folder(draft: Path, final: Path, names: set[str] | None = None) -> None:
-    """Replace entries one by one, once all of them are on the folder's own file system."""
-    with scratch_in(final) as scratch, ExitStack() as undo:
-        entries = sorted(names or (entry.name for entry in draft.iterdir()))
-        for name in entries:
-            _inherit(draft / name, final / name)
-            shutil.move(str(draft / name), str(scratch / NEW / name))
-        for name in entries:
-            if (final / name).exists():
-                (final / name).replace(scratch / OLD / name)
-            (scratch / NEW / name).replace(final / name)
-            undo.callback((final / name).replace, scratch / NEW / name)
-        undo.pop_all()
+        draft.unlink()

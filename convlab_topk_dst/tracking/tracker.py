@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import copy
+import gc
 import os
 import tempfile
+import threading
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -25,14 +27,15 @@ from ..ontology.slots import EMPTY, Ontology
 from ..runtime.engine import Engine
 from ..runtime.hardware import pick_device, pick_precision
 from ..runtime.reading import Reading
-from ..storage.card import render_card
-from ..storage.checkpoint import CARD, CONFIG, Checkpoint, read_config
+from ..storage.checkpoint import CARD, Checkpoint
 from ..storage.conventions import DEFAULT, pick_head
 from ..storage.downloads import locate_checkpoint
 from ..storage.publishing import upload
-from ..support.files import staged
+from ..storage.saving import save_checkpoint
 from ..support.settings import require_choice
 from .following import FOLLOWERS
+
+_EXTENDING = threading.Lock()
 
 
 class Tracker:
@@ -99,14 +102,11 @@ class Tracker:
     def save_pretrained(self, save_directory: str | os.PathLike[str], *, repo_id: str | None = None) -> None:
         """Write the checkpoint and its card, all or nothing. ``repo_id`` is the name that the card's examples load.
 
-        A checkpoint in the folder is replaced. Another model's files are not.
+        A checkpoint in the folder is replaced, and edits of its card are kept. No other file is touched.
         """
-        folder = Path(save_directory).expanduser()
-        if (folder / CONFIG).exists():
-            read_config(folder, f"cannot save over {folder}, which")
-        with staged(folder) as draft:
-            stored = self.checkpoint.write(draft)
-            (draft / CARD).write_bytes(render_card(self.checkpoint, stored, repo_id).encode())
+        folder = Path(save_directory).expanduser().absolute()
+        save_checkpoint(self.checkpoint, folder, repo_id)
+        self.checkpoint.card = folder / CARD
 
     def push_to_hub(
         self,
@@ -118,9 +118,7 @@ class Tracker:
         commit_message: str | None = None,
     ) -> str:
         """Upload the checkpoint and its card in one commit, and return the commit's address."""
-        return upload(
-            self.save_pretrained, repo_id, private=private, token=token, revision=revision, message=commit_message
-        )
+        return upload(self.checkpoint, repo_id, private=private, token=token, revision=revision, message=commit_message)
 
     def empty_state(self) -> State:
         """Every domain and slot, in the ontology's order."""
@@ -170,20 +168,16 @@ class Tracker:
         self._extend(lambda ontology, words: add_values(ontology, f"{domain}/{slot}", values, aliases, words))
 
     def add_database(self, domain: str, rows: Iterable[Mapping[str, Any]] | str | os.PathLike[str]) -> None:
-        """Add a domain's venues with their attributes, from a list of rows or the path of a ``<domain>_db.json``."""
+        """Add a domain's venues with their attributes, from a list of rows or a JSON, CSV or xlsx file."""
         self._extend(lambda ontology, words: add_rows(ontology, domain, read_database(rows, ontology, domain), words))
 
     def _extend(self, change: Callable[[Ontology, set[str]], None]) -> None:
         """``change`` gets a copy of the ontology and the encoder's words. If it fails, the tracker stays as it is."""
-        old = self.checkpoint
-        if old.model.reads_state:
+        if self.checkpoint.model.reads_state:
             raise TrackerError("a checkpoint with context=full has fixed candidates; use a small preset to add values")
-        ontology = copy.deepcopy(old.ontology)
-        change(ontology, {word.lower() for word in Tokenizer.from_str(old.tokenizer_json).get_vocab()})
-        with torch.random.fork_rng(devices=[]):
-            new = Checkpoint.create(old.model.config, old.model.shape, old.tokenizer_json, ontology, old.model.assembly)
-        new.set_weights(old.model.state_dict())
-        self._use(replace(old, model=new.model, ontology=ontology, featurizer=new.featurizer))
+        with _EXTENDING:
+            self._use(_extended(self.checkpoint, change))
+        gc.collect()  # The old engine is in a reference cycle, and holds a copy of the weights.
 
     def predict(
         self, dialogues: Sequence[Sequence[Exchange]], domains: Iterable[str] | None = None
@@ -231,6 +225,15 @@ class Tracker:
             for name, content in state["files"].items():
                 Path(scratch, name).write_bytes(content)
             Tracker.__init__(self, Checkpoint.read(Path(scratch), "the pickled tracker"), *state["placement"])
+
+
+def _extended(old: Checkpoint, change: Callable[[Ontology, set[str]], None]) -> Checkpoint:
+    ontology = copy.deepcopy(old.ontology)
+    change(ontology, {word.lower() for word in Tokenizer.from_str(old.tokenizer_json).get_vocab()})
+    with torch.random.fork_rng(devices=[]):
+        new = Checkpoint.create(old.model.config, old.model.shape, old.tokenizer_json, ontology, old.model.assembly)
+    new.set_weights(old.model.state_dict())
+    return replace(old, model=new.model, ontology=ontology, featurizer=new.featurizer)
 
 
 def _reference_date(today: date | str | None, checkpoint: Checkpoint) -> date | None:

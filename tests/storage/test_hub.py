@@ -17,6 +17,7 @@ from stand_in_xet import Refusal
 
 from convlab_topk_dst import TopKDST, Tracker, TrackerError
 from convlab_topk_dst.data.corpus import load_corpus
+from convlab_topk_dst.support.hub_errors import hub_errors
 
 MODEL = Path(__file__).parents[1] / "fixtures/format-1/topk"
 DIALOGUE = ["I want to drink cocoa.", "Done.", "I need the bike at 13:30."]
@@ -187,8 +188,8 @@ def test_a_refusal_keeps_the_servers_reason(hub, tracker, route, status, body):
 def test_weights_go_up_and_come_down_by_xet(xet, tracker):
     tracker.push_to_hub("lab/toy", token=WRITER)
     assert Tracker.from_pretrained("lab/toy").track(DIALOGUE) == tracker.track(DIALOGUE)
-    assert xet.xorbs and any("/xet/data/" in own for own in xet.requests)
-    assert not any("lfs" in own for own in xet.requests)
+    assert xet.xorbs and any("/xet/data/" in request for request in xet.requests)
+    assert not any("lfs" in request for request in xet.requests)
 
 
 @pytest.mark.parametrize("route", ["/xet-write-token/", "/xorbs/", "/shards", "/reconstructions/", "/xet/data/"])
@@ -205,3 +206,37 @@ def test_data_is_loaded_by_its_hub_name(hub, toy_data):
     hub.repos["datasets/lab/toy"].commit({"data.zip": toy_data.read_bytes()})
     corpus = load_corpus("lab/toy")
     assert (corpus.hub_name, corpus.dialogues) == ("lab/toy", load_corpus(toy_data).dialogues)
+
+
+def test_a_missing_folder_is_named_before_the_hubs_refusal(hub, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("runs").mkdir()
+    hub.refusals["/runs/mine/"] = Refusal(403, "")
+    for load in (Tracker.from_pretrained, load_corpus):
+        with pytest.raises(TrackerError, match="^there is no folder runs/mine"):
+            load("runs/mine")
+
+
+@pytest.mark.parametrize("chosen", [False, True])
+def test_the_hubs_telemetry_is_off_for_our_calls_alone(monkeypatch, chosen):
+    monkeypatch.setattr(constants, "HF_HUB_DISABLE_TELEMETRY", False)
+    monkeypatch.setattr(os, "environ", {"HF_HUB_DISABLE_TELEMETRY": "0"} if chosen else {})
+    with hub_errors("lab/toy"):
+        assert chosen != constants.HF_HUB_DISABLE_TELEMETRY
+    assert not constants.HF_HUB_DISABLE_TELEMETRY
+
+
+def test_a_cards_edits_are_published_and_those_made_on_the_hub_stay(hub, tracker, tmp_path):
+    def published(name):
+        return hub.repos[name].commits[hub.repos[name].branches["main"]]["README.md"].decode()
+
+    tracker.push_to_hub("lab/toy", token=WRITER)
+    hub.repos["lab/toy"].commit({"README.md": published("lab/toy").replace("apache-2.0", "mit").encode()})
+    tracker.push_to_hub("lab/toy", token=WRITER)
+    assert "license: mit" in published("lab/toy")
+
+    tracker.save_pretrained(tmp_path / "saved")
+    with (tmp_path / "saved/README.md").open("a") as card:
+        card.write("Ask Ines.\n")
+    tracker.push_to_hub("lab/mine", token=WRITER)
+    assert "Ask Ines." in published("lab/mine") and 'TopKDST("lab/mine")' in published("lab/mine")

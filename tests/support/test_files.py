@@ -11,6 +11,7 @@ import pytest
 
 from convlab_topk_dst import TrackerError
 from convlab_topk_dst.support.files import check_writable, staged, write_text, written_together
+from convlab_topk_dst.support.folders import finish_writing, staged_files
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs pipes, devices and permission bits")
 full_device = pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
@@ -22,7 +23,7 @@ def contents(folder):
 
 
 def save(folder, text):
-    with staged(folder) as draft:
+    with staged_files(folder) as draft:
         draft.mkdir()
         for name in "ab":
             write_text(draft / name, text)
@@ -72,21 +73,33 @@ def refuse_renames(monkeypatch, refused):
     monkeypatch.setattr(Path, "replace", replace)
 
 
-@pytest.mark.parametrize("recognised", [True, False], ids=["volume", "bind mount"])
-def test_a_mount_point_is_filled_in_place_or_left_as_it_was(tmp_path, monkeypatch, recognised):
-    mount = tmp_path / "mount"
-    save(mount, "old")
-    write_text(mount / "notes", "mine")
-    monkeypatch.setattr(os.path, "ismount", lambda path: recognised and path == mount)
-    refuse_renames(monkeypatch, lambda source, _: source == mount)
-    save(mount, "new")
-    wanted = {"mount": False, "mount/a": "new", "mount/b": "new", "mount/notes": "mine"}
-    assert contents(tmp_path) == wanted
+def test_other_files_and_the_folder_itself_stay_in_place(tmp_path):
+    save(tmp_path / "model", "old")
+    with (tmp_path / "model/log").open("w") as log:
+        places = [path.stat().st_ino for path in (tmp_path / "model", tmp_path / "model/log")]
+        save(tmp_path / "model", "new")
+        log.write("a later line")
+    assert [path.stat().st_ino for path in (tmp_path / "model", tmp_path / "model/log")] == places
+    assert contents(tmp_path) == {"model": False, "model/a": "new", "model/b": "new", "model/log": "a later line"}
 
-    refuse_renames(monkeypatch, lambda source, target: target == mount / "b" and source.read_text() == "newer")
-    with pytest.raises(TrackerError, match="in use"):
-        save(mount, "newer")
-    assert contents(tmp_path) == wanted
+
+@pytest.mark.parametrize(("renames", "left"), [(0, "old"), (1, "new"), (2, "new"), (3, "new")])
+def test_a_kill_leaves_all_old_files_or_all_new_ones(tmp_path, renames, left):
+    script = f"""{PRELUDE}from convlab_topk_dst.support.folders import staged_files
+done = []
+def replace(*paths, real=pathlib.Path.replace):
+    len(done) == {renames} and os._exit(9)
+    done.append(real(*paths))
+pathlib.Path.replace, pathlib.Path.rmdir = replace, lambda _: os._exit(9)
+with staged_files(pathlib.Path(sys.argv[1])) as draft:
+    draft.mkdir(), (draft / "a").write_text("new"), (draft / "b").write_text("new")
+"""
+    save(tmp_path, "old")
+    assert subprocess.run([sys.executable, "-c", script, str(tmp_path)]).returncode == 9
+    finish_writing(tmp_path)
+    assert (tmp_path / "a").read_text() == (tmp_path / "b").read_text() == left
+    save(tmp_path, "newer")
+    assert contents(tmp_path) == {"a": "newer", "b": "newer"}
 
 
 @pytest.mark.parametrize("failure", ["rename", "block", pytest.param("device", marks=full_device)])
