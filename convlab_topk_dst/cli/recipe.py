@@ -32,11 +32,16 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     from ..data.corpus import load_corpus
     from ..recipes.multiwoz.bundled import DEEP_TEACHER, DISTILLING, PRESETS, STAGES
+    from ..storage.checkpoint import Checkpoint
+    from ..storage.downloads import locate_checkpoint
     from ..training.conventions.run import add_conventions
     from ..training.loop import start_accelerator
+    from ..training.workspace import claim_stages, data_digest
 
     corpus, versions = load_corpus(options.data), _versions(options)
     start, output = (folder.expanduser().resolve() for folder in (options.start, options.output))
+    starts = [Checkpoint.read(locate_checkpoint(start / name), start / name).stored().fingerprint for name in PRESETS]
+    claim_stages(output, {"--data": data_digest(corpus), "--start": " ".join(starts)})
     train = partial(_train, corpus, str(start / PRESETS[0]))
     for number, stage in enumerate(STAGES, 1):
         start = train(stage, start, output / f"stage-{number}")

@@ -26,7 +26,7 @@ class Examples:
 
     def __init__(self, folder: Path, composed_share: float = 1.0) -> None:
         """An epoch has all the real dialogues, and the next ``composed_share`` of the composed ones."""
-        self._rows: Any = load_from_disk(str(folder))
+        self._rows: Any = load_from_disk(str(folder), keep_in_memory=True)  # A mapped file may not be deletable.
         self._lengths, self._hard, composed = (np.array(self._rows[key][:]) for key in ("length", "hard", "composed"))
         self._real, self._composed = np.flatnonzero(~composed), np.flatnonzero(composed)
         self._composed_share = composed_share

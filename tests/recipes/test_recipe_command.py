@@ -77,6 +77,12 @@ def test_distil_adds_a_deeper_teacher_and_its_students_to_a_finished_run(recipe,
         assert student.training["distilled"] == teacher.training
 
 
+def test_finished_stages_are_not_taken_for_those_of_other_data(recipe, cli, tmp_path):
+    recipe("run")
+    other = toy.write_zip(tmp_path / "other.zip", toy.files(train=15))
+    cli("recipe", "--data", other, "--start", tmp_path / "start", "--output", tmp_path / "run", fails="another --data;")
+
+
 def test_a_missing_start_is_named(cli, toy_data, tmp_path):
     cli("recipe", "--data", toy_data, "--start", tmp_path / "nowhere", "--output", tmp_path / "run", fails="nowhere")
     assert not list(tmp_path.iterdir())

@@ -6,7 +6,7 @@ import pytest
 from convlab_topk_dst import TrackerError
 from convlab_topk_dst.support import versions
 from convlab_topk_dst.support.scratch import PREFIX
-from convlab_topk_dst.training.workspace import check_output
+from convlab_topk_dst.training.workspace import check_output, claim
 
 
 def test_a_fresh_volume_counts_as_empty(tmp_path):
@@ -32,3 +32,24 @@ def test_training_names_the_libraries_that_are_below_the_extras_floors(monkeypat
     monkeypatch.setattr(versions, "version", {**floors, "torch": "2.13.0+cpu", "transformers": "4.24.0"}.get)
     with pytest.raises(TrackerError, match=r"needs transformers 4.31 or later \(this is 4.24.0\);"):
         versions.require_training_libraries()
+
+
+@pytest.mark.parametrize("name", ["data-00000-of-00001.arrow", ".nfs0001"])
+def test_a_mapped_file_that_a_finished_run_could_not_delete_blocks_no_other(tmp_path, name):
+    (tmp_path / "examples").mkdir()
+    (tmp_path / "examples" / name).touch()
+    claim(tmp_path, {"seed": 1}, overwrite=False)
+    assert [path.name for path in tmp_path.iterdir()] == ["run.json"]
+
+
+def test_a_users_folder_is_never_taken_for_a_leftover(tmp_path):
+    (tmp_path / "examples").mkdir()
+    (tmp_path / "examples/notes.txt").touch()
+    with pytest.raises(TrackerError, match="in the way"):
+        claim(tmp_path, {"seed": 1}, overwrite=True)
+
+
+def test_an_output_with_a_users_readme_is_refused_at_the_start(tmp_path):
+    (tmp_path / "README.md").touch()
+    with pytest.raises(TrackerError, match="README.md"):
+        check_output(tmp_path, overwrite=True)
