@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from ..tracking.tracker import Tracker
 
 _COMPANIONS = (
-    *("data.zip", "dialogues.json", "ontology.json", "*_db.json"),
+    *("data.zip", "dialogues.json", "ontology.json", "*[dD][bB].*"),
     *("config.json", "tokenizer.json", "model.safetensors", "record.json", "conventions.*"),
 )
 """The files that are read with a data set or a checkpoint."""
@@ -46,7 +46,9 @@ def load_tracker(options: Namespace, **more: Any) -> Tracker:
 
 def add_data(parser: ArgumentParser, split: str | None = None) -> None:
     parser.add_argument(
-        "--data", required=True, help="a unified-format data.zip, its folder, a dialogues.json, or a Hub data set"
+        "--data",
+        required=True,
+        help="a unified-format data.zip, its folder, a dialogues.json, a saved Dataset, or a Hub name",
     )
     if split:
         parser.add_argument("--split", default=split, help=f"(default: {split})")

@@ -1,9 +1,8 @@
-"""A data set in ConvLab's unified format, from an archive, a folder or the Hugging Face Hub."""
+"""A data set in ConvLab's unified format, from an archive, a folder, the ``datasets`` library or the Hub."""
 
 from __future__ import annotations
 
 import os
-import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -11,11 +10,14 @@ from typing import Any, Iterable
 
 from ..errors import TrackerError
 from ..support.hub_errors import HUB_NAME, hub_errors
+from .arrow import is_saved_dataset, plain_dialogues
+from .corpus_databases import PATTERNS as DATABASES
+from .corpus_databases import read_databases
 from .dialogues import Dialogue, State, parse_dialogue, parse_state, split_name
-from .reading import cell_text, parse_json, read_json, read_zipped
+from .reading import parse_json, read_bytes, read_zipped
 from .states import complete_states
 
-_DIALOGUES, _ONTOLOGY, _DATABASES = "dialogues.json", "ontology.json", "*_db.json"
+_DIALOGUES, _ONTOLOGY = "dialogues.json", "ontology.json"
 
 
 @dataclass
@@ -27,7 +29,7 @@ class Corpus:
     listed_values: dict[tuple[str, str], list[str]]
     """The ontology's ``possible_values``."""
     databases: dict[str, list[dict[str, str]]]
-    """The rows of each ``<domain>_db.json``, with the fields that have a slot's name."""
+    """The rows of each domain's database, with the fields that have a slot's name."""
     hub_name: str | None = None
     categorical: dict[tuple[str, str], bool] = field(default_factory=dict)
     """The ontology's ``is_categorical``, where it is given."""
@@ -62,39 +64,45 @@ class Corpus:
         return dialogues
 
 
-def load_corpus(source: str | os.PathLike[str]) -> Corpus:
-    """Load a ``data.zip``, its folder, a ``dialogues.json`` beside its ``ontology.json``, or a Hub data set."""
-    files = _read_files(_locate(source))
-    for name in (_DIALOGUES, _ONTOLOGY):
-        if name not in files:
-            raise TrackerError(f"{source} holds no {name}")
-    raw, ontology = files.pop(_DIALOGUES), files.pop(_ONTOLOGY)
-    if not isinstance(raw, list) or not raw:
-        raise TrackerError(f"{source} holds no dialogues: {_DIALOGUES} must be a list of them")
-    if not isinstance(ontology, dict) or not ontology.get("state"):
-        raise TrackerError(f"the ontology of {source} has no 'state', so there are no slots to track")
-    state = parse_state(ontology["state"], f"the ontology of {source}")
-    slots = [(domain, slot) for domain in state for slot in state[domain]]
-    if not slots:
-        raise TrackerError(f"the ontology of {source} has no slots in its 'state'")
+def load_corpus(source: Any, ontology: dict[str, Any] | None = None) -> Corpus:
+    """Load a ``data.zip``, its folder, a ``dialogues.json``, a Hub data set, or what ``plain_dialogues`` takes.
 
-    dialogues = []
-    for number, item in enumerate(raw, 1):
-        dialogue = parse_dialogue(item, f"dialogue {number} of {source}")
-        if not dialogue.split:
-            raise TrackerError(f"dialogue {number} of {source} has no 'data_split'")
-        dialogue.id = dialogue.id or str(number)
-        dialogues.append(dialogue)
+    ``ontology`` stands for the data's ``ontology.json``. Dialogues of the last kind need neither: their states name
+    the slots.
+    """
+    named = isinstance(source, (str, os.PathLike))
+    where, path = (str(source), _locate(source)) if named else ("the data", None)
+    files = _read_files(path) if path else {}
+    from_files = path is not None and not path.is_dir()
+    if from_files and _DIALOGUES not in files:
+        raise TrackerError(f"{where} holds no {_DIALOGUES}")
+    if from_files and ontology is None and _ONTOLOGY not in files:
+        raise TrackerError(f"{where} holds no {_ONTOLOGY}, which must be beside the dialogues")
+
+    raw = parse_json(files.pop(_DIALOGUES), f"{_DIALOGUES} of {where}") if from_files else plain_dialogues(source)
+    dialogues = _parse_dialogues(raw, where)
+    if ontology is None and _ONTOLOGY in files:
+        ontology = parse_json(files[_ONTOLOGY], f"{_ONTOLOGY} of {where}")
+    elif ontology is None:
+        ontology = {"state": _slots_in(dialogues)}
+    if not isinstance(ontology, dict) or not ontology.get("state"):
+        raise TrackerError(f"the ontology of {where} has no 'state', so there are no slots to track")
+    state = parse_state(ontology["state"], f"the ontology of {where}")
+    entries = {(domain, slot): _entry(ontology, domain, slot) for domain in state for slot in state[domain]}
+    if not entries:
+        raise TrackerError(f"the ontology of {where} has no slots in its 'state'")
+
     empty_state = {domain: dict.fromkeys(state[domain], "") for domain in state}
     complete_states(dialogues, empty_state)
-    entries = {slot: _entry(ontology, *slot) for slot in slots}
+    listed_values = {slot: entry["possible_values"] for slot, entry in entries.items()}
+    tables = {name: content for name, content in files.items() if name not in (_DIALOGUES, _ONTOLOGY)}
     return Corpus(
-        name=str(raw[0].get("dataset") or Path(source).stem),
+        name=str(raw[0].get("dataset") or Path(where).stem),
         dialogues=dialogues,
         empty_state=empty_state,
-        listed_values={slot: entry["possible_values"] for slot, entry in entries.items()},
-        databases={domain: _database_rows(files.get(f"{domain}_db.json"), state[domain]) for domain in state},
-        hub_name=None if Path(source).expanduser().exists() else str(source),
+        listed_values=listed_values,
+        databases=read_databases(tables, _known_values(empty_state, listed_values, dialogues)),
+        hub_name=where if named and not Path(where).expanduser().exists() else None,
         categorical={s: e["is_categorical"] for s, e in entries.items() if isinstance(e.get("is_categorical"), bool)},
         descriptions={slot: str(entry.get("description") or "").strip() for slot, entry in entries.items()},
         results_only={(domain, slot) for domain in state for slot in _results_only(ontology, domain, state[domain])},
@@ -102,12 +110,15 @@ def load_corpus(source: str | os.PathLike[str]) -> Corpus:
 
 
 def _locate(source: str | os.PathLike[str]) -> Path:
+    """The archive, the file of dialogues, or the folder that ``save_to_disk`` wrote."""
     path = Path(source).expanduser()
-    if path.is_dir():
+    if path.is_dir() and not is_saved_dataset(path):
         for name in (_DIALOGUES, "data.zip", f"data/{_DIALOGUES}"):
             if (path / name).is_file():
                 return path / name
         raise TrackerError(f"{path} holds neither data.zip nor {_DIALOGUES}")
+    if path.suffix.lower() in (".csv", ".tsv", ".xlsx"):
+        raise TrackerError(f"{source} is a table; name the dialogues, and put it beside them as DOMAIN_db{path.suffix}")
     if path.exists():
         return path
     if path.suffix in (".zip", ".json") or not HUB_NAME.fullmatch(str(source)):
@@ -118,15 +129,46 @@ def _locate(source: str | os.PathLike[str]) -> Path:
         return Path(hf_hub_download(str(source), "data.zip", repo_type="dataset"))
 
 
-def _read_files(path: Path) -> dict[str, Any]:
-    if path.suffix.lower() == ".zip":
-        members = read_zipped(path, (_DIALOGUES, _ONTOLOGY, _DATABASES))
-        return {name: parse_json(members.pop(name), f"{name} in {path}") for name in list(members)}
-    files = {_DIALOGUES: read_json(path)}
-    if not path.with_name(_ONTOLOGY).exists():
-        raise TrackerError(f"{path} needs its {_ONTOLOGY} beside it")
-    beside = [path.with_name(_ONTOLOGY), *path.parent.glob(f"[!.]{_DATABASES}")]
-    return {**files, **{other.name: read_json(other) for other in beside}}
+def _read_files(path: Path) -> dict[str, bytes]:
+    if path.suffix.lower() == ".zip" and not path.is_dir():
+        return read_zipped(path, (_DIALOGUES, _ONTOLOGY, *DATABASES))
+    folder, files = (path, {}) if path.is_dir() else (path.parent, {_DIALOGUES: read_bytes(path)})
+    beside = (file for pattern in (_ONTOLOGY, *DATABASES) for file in folder.glob(pattern) if file != path)
+    # macOS keeps a ._name beside a file, and Excel a ~$name while it is open.
+    return {**files, **{file.name: read_bytes(file) for file in beside if not file.name.startswith((".", "~$"))}}
+
+
+def _parse_dialogues(raw: Any, where: str) -> list[Dialogue]:
+    if not isinstance(raw, list) or not raw:
+        raise TrackerError(f"{where} holds no dialogues: there must be a list of them")
+    dialogues = []
+    for number, item in enumerate(raw, 1):
+        dialogue = parse_dialogue(item, f"dialogue {number} of {where}")
+        if not dialogue.split:
+            raise TrackerError(f"dialogue {number} of {where} has no 'data_split'")
+        dialogue.id = dialogue.id or str(number)
+        dialogues.append(dialogue)
+    return dialogues
+
+
+def _slots_in(dialogues: list[Dialogue]) -> State:
+    empty_state: State = {}
+    for state in (state for dialogue in dialogues for state in dialogue.states if state):
+        for domain, slots in state.items():
+            empty_state.setdefault(domain, {}).update(dict.fromkeys(slots, ""))
+    return empty_state
+
+
+def _known_values(
+    empty_state: State, listed: dict[tuple[str, str], list[str]], dialogues: list[Dialogue]
+) -> dict[str, dict[str, set[str]]]:
+    """By domain and slot, in lower case: the listed values, and those that a train dialogue ends with."""
+    ends = [dialogue.states[-1] or {} for dialogue in dialogues if dialogue.split == "train"]
+    known: dict[str, dict[str, set[str]]] = {domain: {} for domain in empty_state}
+    for (domain, slot), values in listed.items():
+        labels = (state[domain].get(slot, "") for state in ends if domain in state)
+        known[domain][slot] = {value.lower() for value in (*values, *labels) if value}
+    return known
 
 
 def _entry(ontology: dict[str, Any], domain: str, slot: str) -> dict[str, Any]:
@@ -140,30 +182,8 @@ def _entry(ontology: dict[str, Any], domain: str, slot: str) -> dict[str, Any]:
 def _results_only(ontology: dict[str, Any], domain: str, slots: Iterable[str]) -> list[str]:
     """None, unless the intents list their slots as SGD's do. A name that is no slot's may be a misspelling of any."""
     intents = ontology.get("domains", {}).get(domain, {}).get("active_intents")
-    described = [own for own in intents if isinstance(own, dict)] if isinstance(intents, list) else []
+    described = [intent for intent in intents if isinstance(intent, dict)] if isinstance(intents, list) else []
     lists = (intent.get(kind) for intent in described for kind in ("required_slots", "optional_slots"))
-    taken = [slot for own in lists if isinstance(own, (list, dict)) for slot in own]
+    taken = [slot for listed in lists if isinstance(listed, (list, dict)) for slot in listed]
     names = list(slots)
-    return [slot for slot in names if slot not in taken] if taken and all(own in names for own in taken) else []
-
-
-def _database_rows(rows: Any, slots: Iterable[str]) -> list[dict[str, str]]:
-    def squash(name: str) -> str:
-        return re.sub(r"[\W_]", "", name.lower())
-
-    names = {squash(slot): slot for slot in slots}
-    return [
-        {
-            names[squash(column)]: cell_text(value)
-            for column, value in row.items()
-            if squash(column) in names and isinstance(value, (str, int, float)) and squash(str(value))
-        }
-        for row in _rows(rows)
-    ]
-
-
-def _rows(content: Any) -> list[dict[str, Any]]:
-    """Exports may wrap the list in an object, or key the rows by id. MultiWOZ's taxi file holds no rows at all."""
-    if isinstance(content, dict):
-        content = [row for own in content.values() for row in (own if isinstance(own, list) else [own])]
-    return [row for row in content if isinstance(row, dict)] if isinstance(content, list) else []
+    return [slot for slot in names if slot not in taken] if taken and all(slot in names for slot in taken) else []

@@ -10,7 +10,8 @@ from typing import Any, Collection, Iterable, Mapping
 
 from ..errors import TrackerError
 from ..ontology.slots import DONTCARE, Ontology, Slot
-from .reading import cell_text, read_json
+from .reading import cell_text, read_bytes
+from .tables import read_table, squash
 
 _NOT_KNOWN = ("na", "nan", "none", "null", "unknown")
 _YES = ("yes", "true", "y", "t", "1", "free", "available", "included", "✓", "✔")
@@ -18,17 +19,17 @@ _NO = ("no", "false", "n", "f", "0", "unavailable", "not available", "✗", "✘
 
 
 def read_database(source: Any, ontology: Ontology, domain: str) -> dict[str, dict[str, str]]:
-    """The rows of a list or of a JSON file, each under the words by which a message names it.
+    """The rows of a list or of a JSON, CSV or xlsx file, each under the words by which a message names it.
 
     A column counts if it has a slot's name, whatever its case, spaces and punctuation.
     """
     ontology.scope([domain])
+    slots = {squash(slot.name): slot for slot in ontology.slots if slot.domain == domain}
     name, rows = "the database", source
     if isinstance(source, (str, os.PathLike)):
-        name, rows = str(source), read_json(Path(source).expanduser())
+        name, rows = str(source), read_table(read_bytes(Path(source).expanduser()), str(source), slots, domain)
     if isinstance(rows, (str, Mapping)) or not isinstance(rows, Iterable):
         raise TrackerError(f'{name} must be a list of rows, such as [{{"name": "Blue Door", "area": "north"}}]')
-    slots = {_squash(slot.name): slot for slot in ontology.slots if slot.domain == domain}
     numbered = {f"row {number} of {name}": row for number, row in enumerate(rows, 1)}
     if not numbered:
         raise TrackerError(f"{name} has no rows")
@@ -44,7 +45,7 @@ def _read_row(row: Any, slots: Mapping[str, Slot], where: str) -> dict[str, str]
         raise TrackerError(f"{where} must be an object of columns and their values")
     values: dict[str, str] = {}
     for column, raw in row.items():
-        slot = slots.get(_squash(str(column)))
+        slot = slots.get(squash(str(column)))
         if slot is None or raw is None:
             continue
         if not isinstance(raw, (str, Real)):
@@ -56,20 +57,22 @@ def _read_row(row: Any, slots: Mapping[str, Slot], where: str) -> dict[str, str]
 
 
 def _spell(raw: str | Real, slot: Slot, where: str) -> str:
-    """Empty where the row does not know the value."""
-    text = cell_text(raw)
-    if slot.kind == "number":
+    known = {value.lower() for value in (*slot.values.values(), *slot.database.values())}
+    text = cell_value(raw, slot.name, known)
+    if slot.kind == "number":  # As in "4.0", "4*" or "4 stars".
         text = re.sub(rf"(?i)^(\d+)(?:[.,]00?)?[ -]?(?:[*★]|{re.escape(slot.name.rstrip('s'))}s?)?$", r"\1", text)
-    known = {value.lower() for value in (*slot.values.values(), *slot.database.values())} - {DONTCARE}
-    text = yes_or_no(text, known)
-    bare = _squash(text)
-    # A restaurant may be called "Nan", and a slot may list "none".
-    literal = slot.knows(bare) or (slot.name == "name" and isinstance(raw, str))
-    if bare in ("", DONTCARE) or (bare in _NOT_KNOWN and not literal):
-        return ""
-    if _is_yes_or_no(known) and text.lower() not in known and text not in ("yes", "no"):
+    if _is_yes_or_no(known) and text.lower() not in {"", "yes", "no", *known}:
         raise TrackerError(f"{where} has {text!r} for {slot.label}; write yes or no, or first add it with add_values")
     return text
+
+
+def cell_value(raw: str | Real, slot_name: str, known: Collection[str]) -> str:
+    """Empty where the row does not know the value. ``known`` are the slot's values, in lower case."""
+    text = yes_or_no(cell_text(raw), known)
+    bare = squash(text)
+    # A restaurant may be called "Nan", and a slot may list "none".
+    literal = bare in known or (slot_name == "name" and isinstance(raw, str))
+    return "" if bare in ("", DONTCARE) or (bare in _NOT_KNOWN and not literal) else text
 
 
 def yes_or_no(text: str, known: Collection[str]) -> str:
@@ -86,8 +89,5 @@ def yes_or_no(text: str, known: Collection[str]) -> str:
 
 def _is_yes_or_no(known: Collection[str]) -> bool:
     """MultiWOZ's labels also have ``free``, for what its databases call ``yes``."""
-    return bool(set(known) - {"free"}) and set(known) <= {"yes", "no", "true", "false", "free"}
-
-
-def _squash(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.lower())
+    values = set(known) - {"free", DONTCARE}
+    return bool(values) and values <= {"yes", "no", "true", "false"}
