@@ -27,11 +27,7 @@ lint: $(READY)
 	$(BIN)/lint-imports --no-cache
 
 cards: $(READY)
-	for name in topk ddsa; do \
-		$(BIN)/python -c "from convlab_topk_dst import Tracker; \
-		Tracker.from_pretrained('$$name').save_pretrained('convlab_topk_dst/pretrained/$$name', repo_id='$$name')" && \
-		cp convlab_topk_dst/pretrained/$$name/README.md model_cards/$$name.md || exit 1; \
-	done
+	$(BIN)/python -m recipe.bundle
 
 setup: $(READY)
 

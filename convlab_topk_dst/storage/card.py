@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +13,13 @@ from ..runtime.inputs import MAX_UTTERANCE_TOKENS
 from ..support.hub_errors import HUB_NAME
 from .card_edits import with_digests
 from .checkpoint import Checkpoint, Stored
+from .credits import WRITTEN, find_credit, is_multiwoz
 from .score_names import SCORE_LABELS, percent
 
 _METRICS = ("joint_goal_accuracy", "joint_goal_accuracy_exact", "slot_accuracy", "slot_f1", "request_f1")
 _OF_A_RECIPE = ("repair_labels", "references", "everyday")
+_MULTIWOZ_LICENCE = Path(__file__).with_name("multiwoz_licence.txt")
+_PRESETS_ENCODERS = ("sentence-transformers/all-MiniLM-L6-v2", "google-bert/bert-base-uncased")
 
 
 def render_card(checkpoint: Checkpoint, stored: Stored, repo_id: str | None) -> str:
@@ -25,6 +29,7 @@ def render_card(checkpoint: Checkpoint, stored: Stored, repo_id: str | None) -> 
     while run and "settings" in run:
         runs.insert(0, run)
         run = run["started_from"]
+    data_names = _data_names(checkpoint, runs)
     source = Path(__file__).with_name("card.md.jinja").read_text("utf-8")
     template = Template(
         source, trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True, undefined=StrictUndefined
@@ -46,6 +51,10 @@ def render_card(checkpoint: Checkpoint, stored: Stored, repo_id: str | None) -> 
         component="TopKDST" if config.reader == "slot" else "DisentangledDST",
         location=repo_id if repo_id and re.fullmatch(r"[\w./-]+", repo_id) else "path/to/this/folder",
         runs=runs,
+        credits=list(dict.fromkeys(filter(None, map(find_credit, data_names)))),
+        written=WRITTEN in data_names,
+        multiwoz_licence=_MULTIWOZ_LICENCE.read_text("utf-8") if any(map(is_multiwoz, data_names)) else "",
+        listed=_listed,
         results=record["results"],
         conventions=checkpoint.conventions,
         metrics={key: SCORE_LABELS[key] for key in _METRICS},
@@ -53,6 +62,37 @@ def render_card(checkpoint: Checkpoint, stored: Stored, repo_id: str | None) -> 
         fingerprint=stored.fingerprint,
     )
     return with_digests(f"---\n{_metadata(name, config.encoder, runs, record['results'])}\n---\n\n{body}")
+
+
+def _listed(entry: Any) -> list[Any]:
+    """A run's record names one data set or several."""
+    return list(entry) if isinstance(entry, (list, tuple)) else [entry] * (entry is not None)
+
+
+def _data_names(checkpoint: Checkpoint, runs: list[dict[str, Any]]) -> list[str]:
+    """Of all that the runs, their teachers and the conventions' heads learned from."""
+    teachers = [run["distilled"] for run in runs if run.get("distilled")]
+    fittings = [fitting for head in checkpoint.conventions.values() for fitting in head.learned_from]
+    return [name for run in (*runs, *teachers, *fittings) for name in _listed(run.get("data"))]
+
+
+def _hub_datasets(runs: list[dict[str, Any]]) -> list[str]:
+    """Those that were loaded from the Hub, and the known ones that it has."""
+    ids = []
+    for run in runs:
+        credits = filter(None, map(find_credit, _listed(run.get("data"))))
+        ids += _listed(run.get("hub_dataset")) + [credit.hub_id for credit in credits]
+    return list(dict.fromkeys(filter(None, ids)))
+
+
+def _is_on_the_hub(encoder: str) -> bool:
+    """A folder's name may look like a Hub id, but only a real one is in the Hub's cache."""
+    from huggingface_hub import try_to_load_from_cache
+
+    cached = None
+    with suppress(ValueError):  # It is no valid id.
+        cached = HUB_NAME.fullmatch(encoder) and try_to_load_from_cache(encoder, "config.json")
+    return encoder in _PRESETS_ENCODERS or isinstance(cached, str)
 
 
 def _applied(run: dict[str, Any], name: str) -> bool:
@@ -72,7 +112,9 @@ def _teacher_of(run: dict[str, Any]) -> str:
     if "settings" not in teacher:
         return str(teacher.get("weights", ""))[:12]
     encoder = teacher["settings"]["encoder"]
-    return f"{teacher['preset']} on {encoder}, after {teacher['epochs']} epochs of {teacher['data']}"
+    return (
+        f"{teacher['preset']} on {encoder}, after {teacher['epochs']} epochs of {', '.join(_listed(teacher['data']))}"
+    )
 
 
 def _setting(run: dict[str, Any], name: str) -> str:
@@ -106,8 +148,8 @@ def _metadata(name: str, encoder: str, runs: list[dict[str, Any]], results: list
         language="en",
         library_name="convlab-topk-dst",
         tags=["dialogue-state-tracking", "convlab"],
-        base_model=encoder if HUB_NAME.fullmatch(encoder) else None,
-        datasets=list(dict.fromkeys(run["hub_dataset"] or run["data"] for run in runs)),
+        base_model=encoder if _is_on_the_hub(encoder) else None,
+        datasets=_hub_datasets(runs) or None,
         model_name=name,
         eval_results=scores or None,
     ).to_yaml()

@@ -26,6 +26,7 @@ from ..support.files import write_json
 from ..support.folders import finish_writing
 from ..support.settings import require_choice
 from ..version import __version__
+from . import bundled
 from .conventions import FILES as CONVENTIONS
 from .conventions import read_heads, write_heads
 from .formats import FORMAT_VERSION, as_fingerprinted, upgraded
@@ -142,7 +143,10 @@ class Checkpoint:
         with _damage(name, ONTOLOGY):
             ontology = Ontology.from_json(read_json(folder / ONTOLOGY))
         with _damage(name, WEIGHTS):
-            weights = _read_weights(folder / WEIGHTS, digests.get("weights") or training.get("weights"), name)
+            packed = {**_shared_tensors(raw.get(bundled.SHARED_TENSORS)), **_read_tensors(folder, name)}
+            check_weights(digest(packed), digests.get("weights") or training.get("weights"), name)
+            weights = unpack(packed)
+            del packed
         with _damage(name, TOKENIZER):
             tokenizer = _read_tokenizer(folder / TOKENIZER, shape, digests.get("tokenizer"), name)
         with _damage(name, f"{TOKENIZER} or {ONTOLOGY}"), torch.random.fork_rng(devices=[]), Uninitialised():
@@ -170,13 +174,16 @@ class Checkpoint:
         return checkpoint
 
 
-def _read_weights(path: Path, saved: str | None, name: object) -> dict[str, torch.Tensor]:
+def _read_tensors(folder: Path, name: object) -> dict[str, torch.Tensor]:
     """Read, not mapped into memory: Windows cannot replace a mapped file, and a change to it would reach the model."""
-    content = path.read_bytes()
+    content = (folder / WEIGHTS).read_bytes()
     check_fetched(content, f"the {WEIGHTS} of {name}")
-    packed = load(content)
-    check_weights(digest(packed), saved, name)
-    return unpack(packed)
+    return load(content)
+
+
+def _shared_tensors(names: list[str] | None) -> dict[str, torch.Tensor]:
+    base = _read_tensors(bundled.PRETRAINED / bundled.BASE, bundled.BASE) if names else {}
+    return {name: base[name] for name in names or ()}
 
 
 def _read_tokenizer(path: Path, shape: EncoderShape, saved: str | None, name: object) -> str:
@@ -195,7 +202,7 @@ def read_config(folder: Path, name: object) -> dict[str, Any]:
     if not isinstance(raw, dict) or raw.get("model_type") != MODEL_TYPE:
         raise TrackerError(
             f"{name} is not a {MODEL_TYPE} checkpoint: it has no {CONFIG} of that model type. "
-            f"Name `topk`, `ddsa`, or what `{MODEL_TYPE} train` or `save_pretrained` wrote"
+            f"Name {', '.join(bundled.BUNDLED)}, or what `{MODEL_TYPE} train` or `save_pretrained` wrote"
         )
     version = raw.get("format_version")
     if not isinstance(version, int) or version < 1:

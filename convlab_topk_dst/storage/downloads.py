@@ -8,9 +8,8 @@ from typing import Any
 
 from ..errors import TrackerError
 from ..support.hub_errors import HUB_NAME, hub_errors
+from .bundled import BUNDLED, PRETRAINED
 from .checkpoint import CONFIG, FILES, read_config
-
-BUNDLED = ("topk", "ddsa")
 
 
 def locate_checkpoint(name: str | os.PathLike[str], **hub_options: Any) -> Path:
@@ -18,7 +17,7 @@ def locate_checkpoint(name: str | os.PathLike[str], **hub_options: Any) -> Path:
     if not isinstance(name, (str, os.PathLike)):
         raise TrackerError(f"a model is named by text or a path, not by {name!r}")
     if name in BUNDLED:
-        return Path(__file__).parents[1] / "pretrained" / str(name)
+        return PRETRAINED / str(name)
     path = Path(name).expanduser()
     if path.is_dir():
         return path

@@ -7,8 +7,9 @@ import pytest
 from huggingface_hub import ModelCard
 
 from convlab_topk_dst import Tracker, TrackerError
+from convlab_topk_dst.storage.bundled import BUNDLED, PRETRAINED
 from convlab_topk_dst.storage.card import render_card
-from convlab_topk_dst.storage.downloads import BUNDLED, locate_checkpoint
+from convlab_topk_dst.storage.downloads import locate_checkpoint
 
 ROOT = Path(__file__).parents[2]
 FIXTURES = ROOT / "tests/fixtures"
@@ -40,7 +41,7 @@ def test_checkpoints_of_every_format_open_and_give_their_states(name, tmp_path):
 @pytest.mark.parametrize("name", BUNDLED)
 def test_a_bundled_checkpoint_is_small_and_loads_without_a_network(name, monkeypatch):
     monkeypatch.delattr(socket, "socket")
-    assert sum(path.stat().st_size for path in locate_checkpoint(name).iterdir()) <= 30_000_000
+    assert sum(path.stat().st_size for path in PRETRAINED.glob("*/*")) <= 58_000_000
     assert Tracker.from_pretrained(name).track(["A train to Ely, please."])[0]["train"]["destination"] == "ely"
 
 
@@ -85,13 +86,13 @@ def test_users_text_stays_text_in_a_card(cli, folder, toy_data):
             lambda folder: (folder / "config.json").write_text('{"model_type": "bert"}'),
             "not a convlab-topk-dst checkpoint",
         ),
-        (lambda folder: edit(folder / "config.json", lambda own: own.update(format_version=3)), "newer.*upgrade"),
-        (lambda folder: edit(folder / "config.json", lambda own: own["model"].update(width=64)), "do not match"),
-        (lambda folder: edit(folder / "config.json", lambda own: own.pop("encoder")), "config.json .* damaged"),
-        (lambda folder: edit(folder / "ontology.json", lambda own: own["acts"].pop()), "do not match"),
-        (lambda folder: edit(folder / "ontology.json", lambda own: own["slots"][0].update(name=None)), "damaged"),
-        (lambda folder: edit(folder / "config.json", lambda own: own["decoding"].update(faint="0.3")), "damaged"),
-        (lambda folder: edit(folder / "config.json", lambda own: own["decoding"].update(keep_weight=0)), "above 0"),
+        (lambda folder: edit(folder / "config.json", lambda raw: raw.update(format_version=3)), "newer.*upgrade"),
+        (lambda folder: edit(folder / "config.json", lambda raw: raw["model"].update(width=64)), "do not match"),
+        (lambda folder: edit(folder / "config.json", lambda raw: raw.pop("encoder")), "config.json .* damaged"),
+        (lambda folder: edit(folder / "ontology.json", lambda raw: raw["acts"].pop()), "do not match"),
+        (lambda folder: edit(folder / "ontology.json", lambda raw: raw["slots"][0].update(name=None)), "damaged"),
+        (lambda folder: edit(folder / "config.json", lambda raw: raw["decoding"].update(faint="0.3")), "damaged"),
+        (lambda folder: edit(folder / "config.json", lambda raw: raw["decoding"].update(keep_weight=0)), "above 0"),
         (lambda folder: (folder / "model.safetensors").write_bytes(b"\x08" + bytes(20)), "safetensors .* truncated"),
         (lambda folder: (folder / "tokenizer.json").write_text("{}"), "tokenizer.json .* damaged"),
         (lambda folder: (folder / "tokenizer.json").unlink(), "has no tokenizer.json"),
@@ -120,7 +121,7 @@ def as_pointer(path):
         (lambda folder: as_pointer(folder / "model.safetensors"), "model.safetensors .*git lfs pull"),
         (lambda folder: as_pointer(folder / "tokenizer.json"), "tokenizer.json .*git lfs pull"),
         (lambda folder: shutil.copy(locate_checkpoint("topk") / "tokenizer.json", folder), "another model's"),
-        (lambda folder: edit(folder / "tokenizer.json", lambda own: own["model"]["vocab"].popitem()), "another model"),
+        (lambda folder: edit(folder / "tokenizer.json", lambda raw: raw["model"]["vocab"].popitem()), "another model"),
     ],
 )
 def test_files_that_are_not_the_saved_ones_are_refused(tmp_path, resaved, spoil, cause):

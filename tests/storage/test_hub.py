@@ -17,6 +17,8 @@ from stand_in_xet import Refusal
 
 from convlab_topk_dst import TopKDST, Tracker, TrackerError
 from convlab_topk_dst.data.corpus import load_corpus
+from convlab_topk_dst.storage import bundled
+from convlab_topk_dst.storage.bundled import BUNDLED
 from convlab_topk_dst.support.hub_errors import hub_errors
 
 MODEL = Path(__file__).parents[1] / "fixtures/format-1/topk"
@@ -240,3 +242,12 @@ def test_a_cards_edits_are_published_and_those_made_on_the_hub_stay(hub, tracker
         card.write("Ask Ines.\n")
     tracker.push_to_hub("lab/mine", token=WRITER)
     assert "Ask Ines." in published("lab/mine") and 'TopKDST("lab/mine")' in published("lab/mine")
+
+
+def test_one_command_publishes_every_bundled_checkpoint_whole(cli, hub, monkeypatch):
+    monkeypatch.setenv("HF_TOKEN", WRITER)
+    cli("publish", "--model", "all", "--repo", "lab", "--precision", "fp32")
+    assert list(hub.repos) == [f"lab/convlab-dst-{name}" for name in BUNDLED]
+    monkeypatch.setattr(bundled, "PRETRAINED", Path("nowhere"))
+    tracker = Tracker.from_pretrained("lab/convlab-dst-ddsa", precision="fp32")
+    assert tracker.track(["A train to Ely, please."])[0]["train"]["destination"] == "ely"
