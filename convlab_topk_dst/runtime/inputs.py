@@ -20,6 +20,7 @@ from ..ontology.mentions import MentionFinder
 from ..ontology.relative import is_relative, relative_hint, relative_mentions
 from ..ontology.slots import Ontology
 from ..text.types import PUNCTUATION, Form, Hint, Mention, Utterance, Word
+from ..text.web import opaque
 
 MAX_UTTERANCE_TOKENS = 200
 """Of a longer utterance the model reads the start and the end."""
@@ -197,7 +198,8 @@ class Featurizer:
         )
 
     def _split_word(self, word: str) -> list[int]:
-        return self._tokenizer.encode(word, add_special_tokens=False).ids[:_MAX_WORD_TOKENS] or [self._shape.unknown]
+        tokens = self._tokenizer.encode(opaque(word), add_special_tokens=False).ids
+        return tokens[:_MAX_WORD_TOKENS] or [self._shape.unknown]
 
 
 def _in_tokens(mentions: Sequence[Mention], starts: Sequence[int]) -> list[Mention]:

@@ -7,6 +7,7 @@ import unicodedata
 from functools import lru_cache
 
 from ..types import PUNCTUATION, Word
+from ..web import EMAIL, ENTITY, URL, decoded
 from .line import COUNTED
 
 _MAX_CHARACTERS = 4000
@@ -28,9 +29,9 @@ _WORD = re.compile(
     re.VERBOSE,
 )
 _TIDY = str.maketrans({"'": None, " ": None, ",": None, ";": ":"})
-_MAY_HOLD_CODE = re.compile(r"[@/_)-]")
+_MAY_HOLD_CODE = re.compile(r"[@/_)-]|\w\.[a-z]")
 _CODE = re.compile(
-    r"(?P<sure>(?<![\w.+%'-])\w[\w.+%'-]*@[\w-]+(?:\.[\w-]+)+|\(\d{2,5}\)[ -]?\d{3,4}[ -]?\d{3,4}\b)"
+    rf"(?P<sure>{EMAIL}|{URL}|\(\d{{2,5}}\)[ -]?\d{{3,4}}[ -]?\d{{3,4}}\b)"
     r"|(?<!\w)[^\W_]+(?:[-/_][^\W_]+)+"
 )
 _SMALL_OR_TIME = re.compile(r"\d\d?(?:[ap]m?|ish|st|nd|rd|th)?|(?:[01]\d|2[0-3])[0-5][05](?:hrs)?|\d{3,4}[ap]m")
@@ -45,9 +46,13 @@ def split(text: str) -> list[Word]:
         half = _MAX_CHARACTERS // 2
         shift = len(text) - half
         return split(text[:half]) + [Word(word, start + shift, end + shift) for word, start, end in split(text[shift:])]
-    if text.isascii():
+    entities = list(ENTITY.finditer(text)) if "&" in text else []
+    if text.isascii() and not entities:
         return _split_folded(text.lower().replace("`", "'"))
     folded = [_fold(character) for character in text]
+    for entity in entities:
+        folded[entity.start() : entity.end()] = [""] * len(entity[0])
+        folded[entity.start()] = "".join(map(_fold, decoded(entity[0])))
     origin = [at for at, characters in enumerate(folded) for _ in characters] + [len(text)]
     return [
         Word(word, origin[start], max(origin[end], origin[end - 1] + 1))
