@@ -30,15 +30,21 @@ def is_relative(key: str) -> bool:
 def relative_mentions(system: Sequence[Word], user: Sequence[Word], mentions: Sequence[Mention]) -> Iterator[Mention]:
     """Of the user's words, given their other ``mentions``. A step that has no number is a step of one."""
     texts = [word.text for word in user]
-    numbers = [own for own in mentions if own.key.isdecimal() and len(own.key) == 1]
+    numbers = [mention for mention in mentions if mention.key.isdecimal()]
     for sign, words in _STEPS.items():
         cue = next((at for at, text in enumerate(texts) if text in words), None)
         if cue is not None:
-            yield from (Mention(own.first, own.last, sign + own.key, Form.SUM) for own in numbers)
-            if all(own.key != "1" for own in numbers):
+            steps = [number for number in numbers if len(number.key) == 1 or _is_beside(number, texts, words)]
+            yield from (Mention(step.first, step.last, sign + step.key, Form.SUM) for step in steps)
+            if all(step.key != "1" and len(step.key) == 1 for step in steps):
                 yield Mention(cue, cue, f"{sign}1", Form.SUM)
     if any(word.text in _LEAVING for word in (*system, *user)):
-        yield from (own._replace(key=_UNTIL + own.key, form=Form.SUM) for own in mentions if own.key in WEEKDAYS)
+        yield from (day._replace(key=_UNTIL + day.key, form=Form.SUM) for day in mentions if day.key in WEEKDAYS)
+
+
+def _is_beside(number: Mention, texts: Sequence[str], cues: frozenset[str]) -> bool:
+    """Far from its cue, a number above nine is more often an hour or a room than a step."""
+    return not cues.isdisjoint(texts[max(number.first - 3, 0) : number.last + 4])
 
 
 def relative_hint(key: str) -> int:
@@ -50,7 +56,7 @@ def resolve(key: str, position: int, before: Sequence[str], ontology: Ontology) 
     amount = key.split()[-1]
     if key.startswith(_UNTIL):
         domain = ontology.slots[position].domain
-        days = [own for slot, own in zip(ontology.slots, before) if slot.domain == domain and own in WEEKDAYS]
+        days = [held for slot, held in zip(ontology.slots, before) if slot.domain == domain and held in WEEKDAYS]
         return str((WEEKDAYS.index(amount) - WEEKDAYS.index(days[0])) % 7 or 7) if len(days) == 1 else None
     if not before[position].isdecimal():
         return None

@@ -22,6 +22,9 @@ def offers(checkpoint, system, user, state=BOOKED):
     "system, user, nights",
     [
         ("", "two extra nights", {"4", "5"}),
+        ("", "ten more nights", {"13"}),
+        ("", "can you add 12 nights", {"15"}),
+        ("", "one more night, and we arrive at about 10", {"4"}),
         ("", "and another night", {"4"}),
         ("", "one night fewer", {"2"}),
         ("", "3 nights fewer", {"2"}),

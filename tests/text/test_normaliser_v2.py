@@ -183,3 +183,8 @@ def test_of_a_long_text_the_two_ends_are_read_quickly(piece):
     found = read(text, FRIDAY).words
     assert time.process_time() - started < 1
     assert [text[word.start : word.end] for word in (found[0], found[-1])] == ["first", "last"]
+
+
+def test_figures_with_a_point_may_be_a_time_or_a_number():
+    assert keys("a rating of 4.50") == {"04:50", "16:50", "4.5", "4.50"}
+    assert keys("at 4.50 pm") == {"16:50"}

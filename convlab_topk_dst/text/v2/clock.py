@@ -68,6 +68,8 @@ class _Reader:
             if half:
                 self._read_range_start(time, first)
             self._rewrite(time, first, last)
+            if match["mark"] == "." and line.at(first) == match[0].strip() and not (half or match["oclock"]):
+                self._offer_decimal(line.at(first))
         elif match["minute"]:
             self._offer(time, first, last)
         elif match["hour"] != "0" and (match["hour"] != "one" or line.at(first - 1) in _BEFORE_ONE):
@@ -178,6 +180,11 @@ class _Reader:
         word = Word(time.word(), self.line.words[first].start, self.line.words[last].end)
         self.rewritten.append((first, last, word))
         self.readings += time.readings(word, word)
+
+    def _offer_decimal(self, digits: str) -> None:
+        """The time that was just rewritten may be a number, as in "a rating of 4.50"."""
+        word = self.rewritten[-1][2]
+        self.readings += [Reading(word, word, key, Form.EXACT) for key in {digits, f"{float(digits):g}"}]
 
     def _offer(self, time: Time, first: int, last: int, form: Form = Form.EXACT) -> None:
         self.readings += time.readings(self.line.words[first], self.line.words[last], form)
