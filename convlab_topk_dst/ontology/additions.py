@@ -8,6 +8,7 @@ from __future__ import annotations
 from typing import Any, Container, Iterable, Mapping, Sequence
 
 from ..errors import TrackerError
+from .look_alikes import key_to_add
 from .name_parts import add_parts
 from .slots import DONTCARE, Ontology, Slot, label_key
 
@@ -18,7 +19,9 @@ def add_values(ontology: Ontology, label: str, values: Any, aliases: Any, known_
         raise TrackerError(f"there is no slot {label}; the slots are {', '.join(ontology.index)}")
     slot = ontology.slots[ontology.index[label]]
     texts, before = _texts(values, "values"), set(slot.values)
-    added = {_key(ontology, slot, value): value.strip() for value in texts}
+    added: dict[str, str] = {}
+    for value in texts:
+        added[_new_key(ontology, slot, value, added)] = value.strip()
     _admit(ontology, slot, added, respelled=added if slot.open else ())
     _learn_words(ontology, texts)
     if aliases is not None:
@@ -39,7 +42,8 @@ def add_rows(ontology: Ontology, domain: str, rows: Mapping[str, dict[str, str]]
             raise TrackerError(f"{where} has no {naming!r}")
         keys = {}
         for name, value in row.items():
-            key = _key(ontology, slots[name], value, f", from {where}")
+            # "Museums" in a column of types is the known "museum", but "Anchors" is not the venue "Anchor".
+            key = _new_key(ontology, slots[name], value, added.get(name, {}), f", from {where}", name == naming)
             meant = ontology.synonyms.get(key, key)
             keys[name] = key = meant if name != naming and slots[name].knows(meant) else key
             if slots[name].kind != "time":
@@ -84,6 +88,15 @@ def _key(ontology: Ontology, slot: Slot, value: Any, origin: str = "") -> str:
     return (slot.kind == "time" and ontology.text.time_key(value)) or ontology.text.value_key(value)
 
 
+def _new_key(
+    ontology: Ontology, slot: Slot, value: Any, added: Mapping[str, str], origin: str = "", plurals_differ: bool = True
+) -> str:
+    key = _key(ontology, slot, value, origin)
+    if ontology.normaliser == 1 or slot.kind != "text":
+        return key
+    return key_to_add(key, value, ontology.slots, added, plurals_differ)
+
+
 def _admit(ontology: Ontology, target: Slot, added: dict[str, str], respelled: Container[str]) -> None:
     """Add values to a slot, and to the slots that can take over its value and have its database too.
 
@@ -112,7 +125,7 @@ def _add_aliases(ontology: Ontology, slot: Slot, aliases: Any) -> None:
         raise TrackerError('aliases must map each value to its other names, as in {"New York": ["NYC"]}')
     spellings = []
     for value, others in aliases.items():
-        value_key = _key(ontology, slot, value)
+        value_key = _new_key(ontology, slot, value, {})
         meant = ontology.synonyms.get(value_key, value_key)
         if not slot.knows(meant):
             raise TrackerError(f"aliases names {value!r}, which is neither in values nor a value of {slot.label}")

@@ -9,8 +9,11 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from ..text.types import PUNCTUATION, Form, Mention, Utterance
+from ..text.v2.keys import same_numbers
+from ..text.web import decoded
+from .look_alikes import is_spelled, plain_key, spellings
 from .relative import is_relative
-from .slots import DONTCARE, Ontology
+from .slots import DONTCARE, Ontology, Slot
 
 _ENDINGS = ("ly", "al", "ally", "ern", "side", "ing", "er", "est", "e")
 
@@ -53,7 +56,11 @@ class MentionFinder:
                 if not (slot.kind == "time" and key.isdecimal() and ontology.normaliser > 1):
                     self._spoken.setdefault(key, []).append(position)
         self._counted = [(position, slot) for position, slot in enumerate(ontology.slots) if slot.kind != "text"]
-        self._phrases = Phrases([*self._spoken, *ontology.synonyms, *ontology.aliases])
+        self._look_alikes: dict[str, list[str]] = {}
+        for key in self._spoken:
+            if plain_key(key) != key:
+                self._look_alikes.setdefault(plain_key(key), []).append(key)
+        self._phrases = Phrases([*self._spoken, *self._look_alikes, *ontology.synonyms, *ontology.aliases])
         self.slots_of = lru_cache(maxsize=16384)(self._slots_of)
         self.link = lru_cache(maxsize=16384)(self._link)
         self._roots = lru_cache(maxsize=65536)(self._find_roots)
@@ -69,6 +76,7 @@ class MentionFinder:
             mended = self._marks_typos and any(stems[at] != self._stem(words[at]) for at in range(first, last + 1))
             form = Form.TYPO if mended else Form.EXACT
             spelled.add(Mention(first, last, self._ontology.synonyms.get(phrase, phrase), form))
+            spelled.update(Mention(first, last, key, form) for key in self._look_alikes.get(phrase, ()))
             spelled.update(Mention(first, last, key, Form.PART) for key in self._ontology.aliases.get(phrase, ()))
         spelled.update(Mention(at, at, key, Form.PART) for at, word in enumerate(stems) for key in self._roots(word))
         covers = {mention[:2] for mention in spelled if self.slots_of(mention.key)}
@@ -81,13 +89,33 @@ class MentionFinder:
         return mentions
 
     def without_namesakes(self, mentions: list[Mention], said: Utterance, text: str) -> list[Mention]:
-        """A part of a name does not stand for it inside another name: "Regency Ballroom" is not the Regency Gallery.
+        """Leave out the mentions whose words, as they were typed, name something else.
 
+        A part of a name does not stand for it inside another name: "Regency Ballroom" is not the Regency Gallery.
         Capitals show that a name goes on, so a text with none, or with one on every word, is left to the network.
         """
-        if self._ontology.normaliser == 1 or text.istitle():
+        if self._ontology.normaliser == 1:
             return mentions
-        return [own for own in mentions if not (self._runs_on(own, said, text) and self._is_part(own, said))]
+        mentions = [mention for mention in mentions if not self._is_look_alike(mention, said, text)]
+        if text.istitle():
+            return mentions
+        return [
+            mention for mention in mentions if not (self._runs_on(mention, said, text) and self._is_part(mention, said))
+        ]
+
+    def _is_look_alike(self, mention: Mention, said: Utterance, text: str) -> bool:
+        """Whether the words have other numbers than the value, or spell another value of one of its slots exactly."""
+        plain = plain_key(mention.key)
+        if (plain.isalpha() and plain not in self._look_alikes) or mention in said.readings:
+            return False
+        typed = text[said.words[mention.first].start : said.words[mention.last].end]
+        slots = [self._ontology.slots[position] for position in self.slots_of(mention.key)]
+        known = spellings(mention.key, slots)
+        if not known or is_spelled(typed, known):
+            return False
+        if not any(same_numbers(typed, spelling) for spelling in known):
+            return True
+        return any(is_spelled(typed, spellings(key, slots)) for key in (plain, *self._look_alikes.get(plain, ())))
 
     def _runs_on(self, mention: Mention, said: Utterance, text: str) -> bool:
         """Whether a capitalised word follows that is no weekday or number, no domain, and not in the name."""
@@ -99,14 +127,14 @@ class MentionFinder:
             and text[after.start + 1 : after.start + 2].islower()
             and text[last.start].isupper()
             and text[last.end : after.start] == " "
-            and all(own.first != mention.last + 1 for own in said.readings)
+            and all(reading.first != mention.last + 1 for reading in said.readings)
             and after.text not in self._ontology.domains
             and self._correct(after.text) not in mention.key
         )
 
     def _is_part(self, mention: Mention, said: Utterance) -> bool:
         phrase = "".join(self._correct(word.text) for word in said.words[mention.first : mention.last + 1])
-        return mention not in said.readings and phrase != mention.key and phrase in mention.key
+        return mention not in said.readings and phrase != plain_key(mention.key) and phrase in mention.key
 
     def is_ordinary(self, word: str) -> bool:
         return word in self._known_words
@@ -118,6 +146,7 @@ class MentionFinder:
         names or codes, one letter makes another thing.
         """
         ontology, slot = self._ontology, self._ontology.slots[position]
+        text = decoded(text)
         key = ontology.key(text.replace("|", " "))
         if slot.knows(key):
             return key
@@ -125,9 +154,10 @@ class MentionFinder:
         words = words[words[:1] == ["the"] :]
         for said in (words, words[:-1]) if words[-1:] == [slot.domain] else (words,):
             phrase = "".join(map(self._correct, said))
-            if ontology.synonyms.get(phrase, phrase) in slot.database:
-                return ontology.synonyms.get(phrase, phrase)
-            owners = [owner for owner in ontology.aliases.get(phrase, ()) if owner in slot.database]
+            whole = [ontology.synonyms.get(phrase, phrase), *self._look_alikes.get(phrase, ())]
+            owners = _entries(slot, whole, text) or _entries(slot, ontology.aliases.get(phrase, ()), text)
+            if len(owners) > 1:
+                owners = [key for key in owners if is_spelled(" ".join(said), spellings(key, [slot]))]
             if len(owners) == 1:
                 return owners[0]
         return " ".join(text.lower().split())
@@ -153,3 +183,8 @@ class MentionFinder:
             stemmed, self._ontology.vocabulary, scorer=OSA.distance, score_cutoff=1 if len(word) < 8 else 2
         )
         return nearest[0] if nearest else stemmed
+
+
+def _entries(slot: Slot, keys: Iterable[str], text: str) -> list[str]:
+    """Those keys that are in a slot's database, with numbers that the text may mean."""
+    return [key for key in keys if key in slot.database and same_numbers(text, slot.database[key])]

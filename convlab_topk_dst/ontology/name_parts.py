@@ -21,9 +21,9 @@ def add_parts(ontology: Ontology, names: Mapping[str, str], old: Container[str],
     listed = {key: text for slot in ontology.slots for key, text in slot.values.items()}
     words = {key: ontology.text.stems(text) for key, text in {**listed, **names}.items()}
     owners = defaultdict(set)
-    for key, own in words.items():
-        for first, end in _runs(own):
-            owners["".join(own[first:end])].add(key)
+    for key, stems in words.items():
+        for first, end in _runs(stems):
+            owners["".join(stems[first:end])].add(key)
     judge = _Judge(ontology, listed, known_words)
     for key in names:
         for part in judge.distinctive(words[key]):
@@ -37,9 +37,9 @@ def add_parts(ontology: Ontology, names: Mapping[str, str], old: Container[str],
 
 class _Judge:
     def __init__(self, ontology: Ontology, values: Container[str], known_words: Container[str]) -> None:
-        lists = {name: set(map(ontology.text.stem, own)) for name, own in word_lists(__file__).items()}
+        lists = {name: set(map(ontology.text.stem, words)) for name, words in word_lists(__file__).items()}
         self._links, self._praise = lists["links"], lists["praise"]
-        self._generic = lists["kinds"] | self._links | {ontology.text.value_key(own) for own in ontology.domains}
+        self._generic = lists["kinds"] | self._links | {ontology.text.value_key(name) for name in ontology.domains}
         self._values, self._known_words = values, known_words
 
     def distinctive(self, name: Sequence[str]) -> Iterator[str]:

@@ -9,6 +9,7 @@ from typing import Any, Dict, Iterable, Sequence, Tuple
 from ..errors import TrackerError
 from ..text import Normaliser, normaliser
 from ..text.types import TIME
+from .look_alikes import meant_key
 
 State = Dict[str, Dict[str, str]]
 """``state[domain][slot]`` is a value, or ``""``."""
@@ -104,6 +105,8 @@ class Ontology:
         """The key of a label. Of ``a|b``, the first alternative counts. Only a slot for times gets time rules."""
         time = value and slot and slot.kind == "time" and self.text.time_key(value.split("|")[0])
         key = time or label_key(value, self.text)
+        if key and not time and self.normaliser > 1:
+            key = meant_key(key, value.split("|")[0], [slot] if slot else self.slots)
         return self.synonyms.get(key, key)
 
     def keys(self, state: State) -> list[str]:
