@@ -48,7 +48,7 @@ def _agent(options: Namespace) -> tuple[Any, str]:
         from ..pipeline.chat_agent import chat_agent
         from ..pipeline.components import TrackerDST
 
-        return chat_agent(TrackerDST(options.model, **model_options(options))), ""
+        return chat_agent(TrackerDST(options.model, spelling="database", **model_options(options))), ""
     except TrackerError as error:
         return None, str(error)
 

@@ -16,7 +16,7 @@ def run(options: Namespace) -> None:
     from ..pipeline.components import TrackerDST
     from ..pipeline.demo import scripted_dialogue
 
-    dst = TrackerDST(options.model, **model_options(options))
+    dst = TrackerDST(options.model, spelling="database", **model_options(options))
     print(f"A PipelineAgent with {options.model}: {dst.tracker.checkpoint.model.config.architecture}\n")
     for utterance, state, answer in scripted_dialogue(dst):
         print(f"user:   {utterance}\n{show_state(state)}\nsystem: {answer}\n")

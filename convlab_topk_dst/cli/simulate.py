@@ -23,7 +23,7 @@ def run(options: Namespace) -> None:
     from ..pipeline.simulation import Simulation, gold_tracker, summarise
     from .tables import table
 
-    dst = TrackerDST(options.model, **model_options(options))
+    dst = TrackerDST(options.model, spelling="database", **model_options(options))
     dst.tracker = dst.tracker.without(*options.without)
     model = f"{options.model} without {', '.join(options.without)}" if options.without else options.model
     ours, gold = Simulation(dst, on_text=True), Simulation(gold_tracker(), on_text=False)
@@ -38,9 +38,15 @@ def run(options: Namespace) -> None:
         results += [(name, kind, summarise([outcomes[seed] for seed in seeds])) for kind, seeds in goals.items()]
 
     if options.json:
-        rows = [{"tracker": n, "goals": g, **{key: e._asdict() for key, e in own.items()}} for n, g, own in results]
+        rows = [
+            {"tracker": name, "goals": kind, **{key: estimate._asdict() for key, estimate in figures.items()}}
+            for name, kind, figures in results
+        ]
         print(json.dumps(rows, indent=2))
         return
     print(f"{options.dialogues} dialogues in each row, from seed {options.seed}, with 95% intervals\n")
-    cells = [[n, g, *(e.show(digits=1 if key == "turns" else 3) for key, e in own.items())] for n, g, own in results]
+    cells = [
+        [name, kind, *(estimate.show(digits=1 if key == "turns" else 3) for key, estimate in figures.items())]
+        for name, kind, figures in results
+    ]
     print(table(cells, ["tracker", "goals", *results[0][2]]))

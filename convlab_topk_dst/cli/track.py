@@ -30,8 +30,8 @@ def add_arguments(parser: ArgumentParser) -> None:
         "file",
         nargs="?",
         default="-",
-        help="a dialogues.json, or in each line a unified-format dialogue or a list of utterances with the user's "
-        "first (default: stdin)",
+        help="a dialogues.json, or in each line a unified-format dialogue or a list of utterances, chat messages or "
+        "[speaker, text] pairs (default: stdin)",
     )
     parser.add_argument("--output", metavar="FILE", help="(default: standard output)")
     parser.add_argument(
@@ -73,7 +73,9 @@ def _answers(tracker: Tracker, groups: Iterable[list[list[Exchange]]], options: 
     for dialogues in groups:
         for start in range(0, len(dialogues), _DIALOGUES_AT_ONCE):
             for turns in tracker.predict(dialogues[start : start + _DIALOGUES_AT_ONCE], options.domains):
-                states = [tracker.likeliest(own, options.top) if options.top else tracker.state(own) for own in turns]
+                states = [
+                    tracker.likeliest(turn, options.top) if options.top else tracker.state(turn) for turn in turns
+                ]
                 yield json.dumps(states) + "\n"
 
 

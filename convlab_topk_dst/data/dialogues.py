@@ -3,21 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, Mapping, Sequence
 
 from ..errors import TrackerError
 from ..ontology.slots import Act, State
+from .history import Exchange, History, Turn
 
-MAX_UTTERANCE_CHARACTERS = 100_000
-USER_SPEAKERS = ("user", "usr")
-SYSTEM_SPEAKERS = ("system", "sys")
-
-
-class Exchange(NamedTuple):
-    """What the system said, which may be nothing, and the user's answer."""
-
-    system: str
-    user: str
+_LISTS_OF_TURNS = ("turns", "messages")
 
 
 @dataclass
@@ -35,45 +27,77 @@ class Dialogue:
     """The domains that each user turn's ``active_intent`` names, which SGD's rule scores."""
 
 
-def parse_dialogue(raw: Any, where: str) -> Dialogue:
-    """Read a unified-format dialogue, a list of its turns, or a list of utterances with the user's first."""
-    header = raw if isinstance(raw, dict) else {"turns": raw}
-    if header.get("dialogue_id"):
-        where = f"{where} ({header['dialogue_id']})"
-    turns = header.get("turns")
-    if not isinstance(raw, (dict, list, tuple)):
-        raise TrackerError(f"{where} must be a list of utterances or an object with 'turns'")
-    if not turns or not isinstance(turns, (list, tuple)):
-        raise TrackerError(f"{where} has no turns")
+def read_exchanges(raw: Any, where: str) -> list[Exchange]:
+    """A dialogue's text. Its labels are not looked at."""
+    return [turn.exchange for turn in _spoken_turns(history_of(raw, where))]
 
+
+def parse_dialogue(raw: Any, where: str) -> Dialogue:
+    """A dialogue's text and its labels."""
+    history, header = history_of(raw, where), raw if isinstance(raw, Mapping) else {}
     name = header.get("dialogue_id")
     dialogue = Dialogue("" if name is None else str(name), split_name(header.get("data_split") or ""), [], [], [])
     if isinstance(header.get("domains"), list):
         dialogue.domains = tuple(map(str, header["domains"]))
-    system: list[str] = []
-    for index, turn in enumerate(turns):
-        place = f"{where}, turn {index + 1},"
-        if not isinstance(turn, dict):
-            turn = {"speaker": "system" if index % 2 else "user", "utterance": turn}
-        text, speaker = turn.get("utterance"), str(turn.get("speaker")).strip().lower()
-        if not isinstance(text, str):
+    for turn in _spoken_turns(history):
+        entry, place = history.entries[turn.end - 1], f"{history.where}, turn {turn.end},"
+        labels = _without_padding(entry) if isinstance(entry, Mapping) else {}
+        if "state" in labels and history.content(turn.end - 1) is None:
             raise TrackerError(f"{place} has no text: its utterance must be a string")
-        if len(text) > MAX_UTTERANCE_CHARACTERS:
-            raise TrackerError(f"{place} has {len(text):,} characters; the limit is {MAX_UTTERANCE_CHARACTERS:,}")
-        if speaker in SYSTEM_SPEAKERS:
-            system.append(text)
-        elif speaker in USER_SPEAKERS:
-            dialogue.exchanges.append(Exchange(" ".join(system), text))
-            dialogue.states.append(parse_state(turn["state"], place) if "state" in turn else None)
-            dialogue.acts.append(_parse_acts(turn.get("dialogue_acts"), place))
-            intents = turn.get("active_intent")
-            dialogue.services.append(tuple(intents) if isinstance(intents, dict) else ())
-            system = []
-        else:
-            raise TrackerError(f"{place} has the speaker {turn.get('speaker')!r}; use 'user' or 'system'")
-    if not dialogue.exchanges:
-        raise TrackerError(f"{where} has no user turns")
+        dialogue.exchanges.append(turn.exchange)
+        dialogue.states.append(parse_state(labels["state"], place) if "state" in labels else None)
+        dialogue.acts.append(_parse_acts(labels.get("dialogue_acts"), place))
+        intents = labels.get("active_intent")
+        dialogue.services.append(tuple(_without_padding(intents)) if isinstance(intents, Mapping) else ())
     return dialogue
+
+
+def is_dialogue(raw: Any) -> bool:
+    """Whether it stands for a whole dialogue, and not for one turn."""
+    if isinstance(raw, Mapping):
+        return any(key in raw for key in (*_LISTS_OF_TURNS, "dialogue_id")) or isinstance(raw.get("context"), list)
+    return isinstance(raw, list)
+
+
+def history_of(raw: Any, where: str) -> History:
+    """Of a list of turns, an object with ``turns`` or ``messages``, or a row of ConvLab's ``load_dst_data``."""
+    entries = raw
+    if isinstance(raw, Mapping):
+        if raw.get("dialogue_id"):
+            where = f"{where} ({raw['dialogue_id']})"
+        entries = next((raw[key] for key in _LISTS_OF_TURNS if raw.get(key) is not None), None)
+        if entries is None and "utterance" in raw and "context" in raw:
+            entries = [*_listed(raw["context"]), {"speaker": raw.get("speaker"), "utterance": raw["utterance"]}]
+    elif not _listed(raw) and not isinstance(raw, (list, tuple)):
+        raise TrackerError(f"{where} must be a list of utterances or an object with 'turns' or 'messages'")
+    entries = _listed(entries)
+    if not entries:
+        raise TrackerError(f"{where} has no turns")
+    return History(entries, where=where)
+
+
+def _listed(entries: Any) -> Sequence[Any]:
+    """Pandas gives a list as an array, and ``datasets`` may give a list of objects as an object of lists."""
+    if isinstance(entries, Mapping) and all(isinstance(column, list) for column in entries.values()):
+        return [dict(zip(entries, row)) for row in zip(*entries.values())]
+    if hasattr(entries, "tolist"):
+        entries = entries.tolist()
+    return entries if isinstance(entries, (list, tuple)) else []
+
+
+def _spoken_turns(history: History) -> list[Turn]:
+    turns = history.turns()
+    if not turns:
+        raise TrackerError(f"{history.where} has no user turns")
+    for turn in turns:
+        if turn.acts:
+            raise TrackerError(f"{history.where}, turn {turn.end}, has no text: its utterance must be a string")
+    return turns
+
+
+def _without_padding(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """Arrow gives every row the fields of all rows, with ``None`` in those that it lacked."""
+    return {name: value for name, value in fields.items() if value is not None}
 
 
 def split_name(raw: object) -> str:
@@ -82,13 +106,14 @@ def split_name(raw: object) -> str:
 
 
 def parse_state(raw: Any, where: str) -> State:
-    if not isinstance(raw, dict) or not all(isinstance(slots, dict) for slots in raw.values()):
+    if not isinstance(raw, dict) or not all(slots is None or isinstance(slots, dict) for slots in raw.values()):
         raise TrackerError(f"{where} has a state that is not of the form {{domain: {{slot: value}}}}")
-    for domain, slots in raw.items():
+    state = {domain: _without_padding(slots) for domain, slots in _without_padding(raw).items()}
+    for domain, slots in state.items():
         for slot, value in slots.items():
             if not isinstance(value, str):
                 raise TrackerError(f'{where} has {value!r} for {domain}/{slot}; a value is a string, "" when empty')
-    return raw
+    return state
 
 
 def _parse_acts(raw: Any, where: str) -> frozenset[Act] | None:
@@ -96,7 +121,7 @@ def _parse_acts(raw: Any, where: str) -> frozenset[Act] | None:
     if not raw:
         return None
     try:
-        acts = [(act["intent"].lower(), act["domain"], act["slot"]) for act in raw.get("binary", [])]
+        acts = [(act["intent"].lower(), act["domain"], act["slot"]) for act in raw.get("binary") or []]
         return frozenset(act for act in acts if act[0] == "request" or not act[2])
     except (AttributeError, KeyError, TypeError):
         raise TrackerError(f"{where} has binary dialogue acts without an intent, a domain and a slot") from None

@@ -6,10 +6,11 @@ import codecs
 import io
 import json
 import re
+from itertools import chain
 from typing import Any, Iterator
 
 from ..errors import TrackerError
-from .dialogues import Exchange, parse_dialogue
+from .dialogues import Exchange, is_dialogue, read_exchanges
 from .reading import check_size, check_text, json_errors, text_errors
 
 _BLOCK_BYTES = 1 << 20
@@ -33,14 +34,14 @@ def arriving_dialogues(stream: io.BufferedIOBase, name: object) -> Iterator[list
 
 
 def _dialogues(where: str, raw: Any) -> list[list[Exchange]]:
-    several = isinstance(raw, list) and raw and (isinstance(raw[0], list) or _has_turns(raw[0]))
-    if several:
-        return [parse_dialogue(own, f"dialogue {number} at {where}").exchanges for number, own in enumerate(raw, 1)]
-    return [parse_dialogue(raw, where).exchanges]
+    if isinstance(raw, list) and raw and is_dialogue(raw[0]) and not all(map(_is_pair, raw)):
+        return [read_exchanges(dialogue, f"dialogue {number} at {where}") for number, dialogue in enumerate(raw, 1)]
+    return [read_exchanges(raw, where)]
 
 
-def _has_turns(raw: Any) -> bool:
-    return isinstance(raw, dict) and ("turns" in raw or "dialogue_id" in raw)
+def _is_pair(raw: Any) -> bool:
+    """Any one word counts as a speaker here, so that an unknown speaker is refused and not taken for an utterance."""
+    return isinstance(raw, list) and len(raw) == 2 and isinstance(raw[0], str) and raw[0].strip().isidentifier()
 
 
 def _values(blocks: Iterator[list[str]], name: object) -> Iterator[tuple[str, Any] | None]:
@@ -59,7 +60,7 @@ def _values(blocks: Iterator[list[str]], name: object) -> Iterator[tuple[str, An
                     if started or error.pos < len(error.doc.rstrip()):
                         raise
                     # The first value goes on past its line, so this is indented JSON, which is read whole.
-                    rest = [*[""] * (number - 1), *lines[at:], *(own for block in blocks for own in block)]
+                    rest = [*[""] * (number - 1), *lines[at:], *chain.from_iterable(blocks)]
                     yield from _spread_values("\n".join(rest), name)
                     yield None
                     return

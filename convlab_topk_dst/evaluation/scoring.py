@@ -11,6 +11,7 @@ from ..data.dialogues import Act, Dialogue, State
 from ..decoding.belief import calibrated, likely_acts
 from ..decoding.settings import Decoding
 from ..runtime.hardware import describe
+from ..tracking.pieces import Pieces
 from ..tracking.tracker import Prediction, Tracker
 from .metrics import Comparison, calibration_error, precision_recall_f1
 
@@ -37,9 +38,10 @@ class Evaluation:
         self.comparison = Comparison(self.gold, self.predicted)
 
     def decoded(self, decoding: Decoding) -> Evaluation:
-        """The scores of a tracker with another decoding. Only the papers' input needs the network again."""
+        """The scores of a tracker with another decoding. Only the papers' input and long turns need the network."""
         tracker = self.tracker.decoded(decoding)
-        if tracker.checkpoint.model.reads_state:
+        exchanges = [dialogue.exchanges for dialogue in self.dialogues]
+        if tracker.checkpoint.model.reads_state or Pieces(exchanges, tracker.engine.featurizer).dialogues != exchanges:
             return Evaluation(tracker, self.dialogues, own_domains=self.own_domains)
         found = [tracker.decoder.follow(turn.reading for turn in turns) for turns in self.by_dialogue]
         found = [tracker.conventional(dialogue.exchanges, turns) for dialogue, turns in zip(self.dialogues, found)]

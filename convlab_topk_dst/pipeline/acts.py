@@ -1,15 +1,14 @@
-"""ConvLab's ``[intent, domain, slot, value]`` acts: the user's from a prediction, and the system's as words."""
+"""The user's acts, from a prediction."""
 
 from __future__ import annotations
 
-import re
-from typing import Any, List, Sequence
+from typing import Sequence
 
+from ..data.acts import Acts
 from ..decoding.belief import Reading, likely_acts
-from ..ontology.slots import EMPTY, Ontology
+from ..ontology.slots import EMPTY
 from ..tracking.tracker import Prediction, Tracker
 
-Acts = List[List[str]]
 _SAID_AGAIN = 0.25
 
 
@@ -40,37 +39,4 @@ def _said_again(reading: Reading, position: int, before: Sequence[str], holds: b
         return False
     odds = reading.events.get(position, {})
     void = {position, *(at for at, key in enumerate(before) if key == EMPTY)} if holds else set()
-    return odds.get(before[position], 0.0) > _SAID_AGAIN * sum(own for event, own in odds.items() if event not in void)
-
-
-def well_formed(acts: Any, ontology: Ontology | None = None) -> Acts:
-    """The acts that have four parts, as text. Names are spelled as the ontology spells them, or else in lower case."""
-    listed = [act for act in acts if isinstance(act, (list, tuple))] if isinstance(acts, (list, tuple)) else []
-    rows = [[*(str(part).lower() for part in act[:3]), str(act[3])] for act in listed if len(act) == 4]
-    if not rows or ontology is None:
-        return rows
-    pairs = [*(act[1:] for act in ontology.acts), *((slot.domain, slot.name) for slot in ontology.slots)]
-    domains = {domain.lower(): domain for domain, _ in pairs}
-    slots = {(domain.lower(), slot.lower()): slot for domain, slot in pairs}
-    return [[intent, domains.get(own, own), slots.get((own, slot), slot), value] for intent, own, slot, value in rows]
-
-
-def describe_acts(acts: Any) -> str:
-    """Plain sentences for the acts of a system that has no NLG, so that "that one" has something to refer to."""
-    sentences = []
-    for intent, domain, slot, value in well_formed(acts):
-        domain = re.sub(r"_\d+$", "", domain).replace("_", " ")  # SGD numbers its services, as in Restaurants_1.
-        slot = "" if slot == "none" else slot.replace("book ", "").replace("_", " ")
-        if intent == "request" and slot:
-            sentences.append(f"What {slot} would you like for the {domain}?")
-        elif intent in ("nooffer", "nobook"):
-            sentences.append(f"Sorry, there is no such {domain} available.")
-        elif intent in ("book", "offerbooked"):
-            sentences.append(f"I have booked the {domain}.")
-        elif intent == "reqmore":
-            sentences.append("Can I help with anything else?")
-        elif slot == "name" and value:
-            sentences.append(f"I recommend {value}.")
-        elif slot and value not in ("", "none"):
-            sentences.append(f"The {slot} of the {domain} is {value}.")
-    return " ".join(dict.fromkeys(sentences))
+    return odds.get(before[position], 0.0) > _SAID_AGAIN * sum(odds[event] for event in odds.keys() - void)

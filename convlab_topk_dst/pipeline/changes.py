@@ -1,59 +1,54 @@
-"""What a caller has done to the entries of a history that were already tracked."""
+"""What a caller has done to the turns of a history that were already tracked."""
 
 from __future__ import annotations
 
-from typing import NamedTuple, Sequence
+import json
+import zlib
+from difflib import SequenceMatcher
+from typing import Any, NamedTuple, Sequence
 
-from .history import History
+from ..data.history import Turn
+
+
+class Mark(NamedTuple):
+    """The checksums of an exchange's halves, or 0 for a half without words."""
+
+    system: int
+    user: int
+
+    @classmethod
+    def of(cls, turn: Turn) -> Mark:
+        system, user = turn.exchange
+        return cls(checksum([system]) if system else 0, checksum([user or turn.acts]) if user or turn.acts else 0)
 
 
 class Change(NamedTuple):
     dropped: int
-    """How many of the oldest entries were removed."""
-    edited: int | None
-    """The first place that no longer holds what was read there."""
-    known: int
-    """The entries from this place on were added since."""
+    """How many of the oldest turns were removed."""
+    kept: int
+    """How many turns, from the history's first on, are as they were read."""
+    grown: bool
+    """The last turn is a new one, and no edit of an old one."""
 
 
-def find_change(marks: Sequence[int], read: int, history: History) -> Change | None:
-    """``marks`` are those of the last of the ``read`` entries. ``None`` says that this is another dialogue."""
-    old, now = dict(enumerate(marks, read - len(marks))), history.marks(0)
-    users = [place for place in range(len(now)) if history.is_users(place)]
-    places: dict[int, list[int]] = {}
-    for place in filter(history.has_words, users):
-        places.setdefault(now[place], []).append(place)
-    shifts = {was - place for was, mark in old.items() for place in places.get(mark, ())}
-    if not old or not now:
+def find_change(old: Sequence[Mark], new: Sequence[Mark]) -> Change | None:
+    """``None`` says that this is another dialogue, as it is unless a whole exchange is still there."""
+    runs = SequenceMatcher(None, old, new, autojunk=False).get_matching_blocks()[:-1]
+    shared = sum(bool(mark.user) for run in runs for mark in old[run.a : run.a + run.size])
+    if not shared:
         return None
-    # A server that keeps the newest exchange alone leaves nothing to recognise, but that the system speaks first.
-    asked = min(users, default=len(now)) - 1
-    goes_on = len(users) <= 1 and asked >= 0 and history.has_words(asked)
-    if goes_on and not shifts and (history.dropped or now[asked] != old.get(asked)):
-        return Change(read, None, 0)
+    first, last = runs[0], runs[-1]
+    grown = len(new) - last.b > len(old) - last.a
+    if first.b == 0:
+        return Change(first.a, first.size, grown)
+    starts_with_an_answer = first.b == 1 and first.a > 0 and new[0].user == old[first.a - 1].user
+    if starts_with_an_answer and (first.a > 1 or not new[0].system):
+        return Change(first.a - 1, first.size + 1, grown)
+    # Dialogues that open differently may well share a stock exchange, such as a farewell.
+    return Change(0, 0, grown) if 2 * shared >= min(len(old), len(new)) else None
 
-    def compare(shift: int) -> tuple[list[int], list[int]]:
-        """The places that agree and those that differ, had ``shift`` entries been dropped."""
-        first = users[0] if shift > 0 else 0  # A server may pin the system's opening while it drops what follows.
-        same = {was - shift: now[was - shift] == mark for was, mark in old.items() if first <= was - shift < len(now)}
-        return [place for place in same if same[place]], [place for place in same if not same[place]]
 
-    def rank(shift: int) -> tuple[bool, int, int, int]:
-        same, other = compare(shift)
-        return bool(same) and not other, len(same), -abs(shift), shift
-
-    shift = max({0, *shifts}, key=rank)
-    same, other = compare(shift)
-    if len(same) < len(other) or not any(map(history.has_words, same)):
-        return None
-    ends = [place + 1 for place in places.get(marks[-1], ())]
-    known = min(ends, key=lambda end: abs(read - shift - end), default=read - shift)
-    if other or shift < 0:
-        in_place, moved = compare(0)
-        if shift < 0 or any(place < min(moved, default=read) and history.is_users(place) for place in in_place):
-            shift, other = 0, moved  # Entries were put in or taken out in the middle.
-    if len(now) < read - shift:
-        other = [*other, len(now)]
-    edited = min(other, default=None)
-    # Where the oldest of the watched entries differs, those before it may too.
-    return Change(shift, 0 if edited == min(old) - shift else edited, known)
+def checksum(entries: Sequence[Any], earlier: int = 0) -> int:
+    """``earlier`` is that of the entries before these, so a history's checksum can grow with it."""
+    text = json.dumps(entries, default=str, sort_keys=True, check_circular=False)
+    return zlib.crc32(f"{text[1:-1]}, ".encode(), earlier) if entries else earlier

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from .acts import Acts, well_formed
-from .history import History
+from ..data.acts import Acts, well_formed
+from ..data.history import History
 from .rule_policy import UnifiedRulePolicy
 from .simulation import Templates, rule_agent
 
@@ -86,7 +86,7 @@ class CarefulPolicy(UnifiedRulePolicy):
         wanted = _letters(name)
         if wanted in ("", "dontcare"):
             return False
-        named = any(wanted in _letters(turn.exchange.user) for turn in history.turns(0)[0])
+        named = any(wanted in _letters(turn.exchange.user) for turn in history.turns())
         return named or wanted in self._told or wanted == _letters(self._agreed.get(domain, ""))
 
 

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import os
-from typing import Any, ClassVar, Iterable, TypeVar
+from typing import Any, ClassVar, Iterable, Mapping, TypeVar
 
+from ..data.acts import are_acts
+from ..data.dialogues import history_of, is_dialogue
+from ..data.history import History
 from ..errors import TrackerError
 from ..modeling.config import ModelConfig
 from ..tracking.tracker import Tracker
@@ -25,7 +28,8 @@ class TrackerDST(DST):
     _SIBLING: ClassVar[str]
 
     domains: tuple[str, ...] | None = None
-    """The domains in play, or ``None`` for all. This default also serves pickles of version 0.1."""
+    """The domains in play, or ``None`` for all. This default and the next also serve earlier releases' pickles."""
+    spelling = "database"
     return_belief_state_mutual_info: ClassVar[bool] = False
     """That takes an ensemble."""
 
@@ -48,6 +52,8 @@ class TrackerDST(DST):
                 f"{name} is a checkpoint of {config.architecture}; load it with {self._SIBLING}, "
                 f"not {type(self).__name__}"
             )
+        # Policies look values up in the databases. Whoever asks for a data set's conventions wants its labels.
+        self.spelling = loading.get("spelling", "labels" if "conventions" in loading else "database")
         self.domains = self.tracker.ontology.scope(domains)
         self.return_confidence_scores = return_confidence_scores
         self.confidence_thresholds = self.tracker.ontology.nest(
@@ -69,15 +75,49 @@ class TrackerDST(DST):
         self.info_dict: dict[str, Any] = {}
 
     def update(self, action: Any = None) -> dict[str, Any]:
-        """Track the newest turn of ``state["history"]``, or ``action`` if it is an utterance that is not there."""
-        update_state(self.tracker, self.state, action, self.return_confidence_scores, self.domains)
-        self.info_dict = {"belief_state": {domain: dict(own) for domain, own in self.state["belief_state"].items()}}
-        return self.state
+        """Track what is new in ``state["history"]``, and ``action`` if it is an utterance that is not there.
+
+        ``action`` may also be an NLU's acts, a chat message, or a whole dialogue, such as a row of ``load_dst_data``.
+        """
+        history = self.state.setdefault("history", [])
+        if isinstance(action, Mapping) and is_dialogue(action):
+            return self._track(None, list(history_of(action, "the dialogue").entries))
+        if action is None or are_acts(action):
+            return self._track(action, history)
+        argument = History([action if isinstance(action, Mapping) else ["user", action]], where="update's argument")
+        try:
+            turns = argument.turns()
+        except TrackerError:
+            self._take_back(action)
+            raise
+        if turns:
+            return self._track(turns[0].acts or turns[0].exchange.user, history)
+        return self._track(None, history) if history[-1:] == [action] else self._extend([action], None)
 
     def update_turn(self, sys_utt: str | None, user_utt: str | None) -> dict[str, Any]:
         """Write an exchange into the history, and track it."""
-        self.state.setdefault("history", []).extend([["sys", sys_utt], ["user", user_utt]])
-        return self.update(user_utt)
+        return self._extend([["sys", sys_utt], ["user", user_utt]], user_utt)
+
+    def _extend(self, entries: list[Any], action: Any) -> dict[str, Any]:
+        history = self.state.setdefault("history", [])
+        self._track(action, [*history, *entries], continues=True)
+        history.extend(entries)
+        self.state["history"] = history
+        return self.state
+
+    def _track(self, action: Any, history: list[Any], continues: bool = False) -> dict[str, Any]:
+        """The state takes this history only if all of it can be read."""
+        state, confidence = {**self.state, "history": history}, self.return_confidence_scores
+        update_state(self.tracker, state, action, confidence, self.domains, spelling=self.spelling, continues=continues)
+        self.state.update(state)
+        self.info_dict = {"belief_state": {domain: dict(slots) for domain, slots in state["belief_state"].items()}}
+        return self.state
+
+    def _take_back(self, utterance: Any) -> None:
+        """An agent writes an utterance down before it calls. Left there, a refused one would fail every later turn."""
+        history = self.state["history"]
+        if history and isinstance(history[-1], list) and history[-1][1:] == [utterance]:
+            history.pop()
 
     def add_values(self, domain: str, slot: str, values: Iterable[str], **options: Any) -> None:
         """See :meth:`Tracker.add_values`."""

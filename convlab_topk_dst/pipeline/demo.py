@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, Iterator
 
-from .acts import Acts, describe_acts
+from ..data.acts import Acts, describe_acts
 from .host import convlab_imports, quietly
 
 with convlab_imports():

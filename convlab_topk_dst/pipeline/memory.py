@@ -2,16 +2,30 @@
 
 from __future__ import annotations
 
+import json
 from dataclasses import dataclass, field, replace
-from typing import Any, Dict
+from typing import Any, Dict, NamedTuple
 
+from ..data.acts import Acts
+from ..data.history import History
 from ..decoding.decoder import Traces
-from .acts import Acts
-from .changes import find_change
-from .history import CHECKED_ENTRIES, History
+from .changes import Mark, checksum, find_change
 
 Requests = Dict[str, Dict[str, Any]]
-_POINTS = CHECKED_ENTRIES // 2
+UNDONE_FIELDS = ("belief", "traces", "acts", "written", "requests")
+
+
+class Record(NamedTuple):
+    """One of the history's turns, and how things stood before it. A memory holds it as a list."""
+
+    system_mark: int
+    user_mark: int
+    heard: int
+    before: str
+    """The ``UNDONE_FIELDS`` as JSON text, which costs the callers that copy a state at each turn nothing.
+
+    It is empty where an earlier release did not keep them.
+    """
 
 
 @dataclass(frozen=True)
@@ -20,57 +34,69 @@ class Memory:
 
     read: int = 0
     """How many entries of the history have been tracked."""
-    checksum: int = History([]).checksum(0)
-    marks: list[int] = field(default_factory=list)
-    """The checksum tells that those entries have changed, and the marks tell how."""
-    dropped: int = 0
+    checksum: int = 0
+    """Of those entries."""
+    system_first: bool = False
     ahead: bool = False
     """The last utterance came as an argument alone, and the caller may still write it down."""
-    whole: bool = True
-    """The history holds every turn, so the dialogue can be tracked afresh from it."""
+    records: list[list[Any]] = field(default_factory=list)
     exchanges: list[list[str]] = field(default_factory=list)
+    """The newest of those that the model has heard."""
+    heard: int = 0
+    """How many it has heard in all."""
     belief: dict[str, dict[str, float]] = field(default_factory=dict)
     traces: Traces = field(default_factory=dict)
     acts: Acts = field(default_factory=list)
     written: dict[str, str] = field(default_factory=dict)
     """By slot, the keys of the caller's values that still stand."""
-    points: list[dict[str, Any]] = field(default_factory=list)
-    """How things stood before each of the newest exchanges: what an edit of the history goes back to."""
+    requests: Requests = field(default_factory=dict)
 
-    def noted(self, start: int, requests: Requests) -> Memory:
-        """With a point before the exchange that begins at entry ``start``."""
-        point = {"read": start, "belief": self.belief, "acts": self.acts, "written": self.written, "requests": requests}
-        return replace(self, points=[*self.points, {**point, "traces": self.traces}][-_POINTS:])
+    def recorded(self, mark: Mark) -> Memory:
+        """Ready to hear that turn."""
+        before = json.dumps({name: getattr(self, name) for name in UNDONE_FIELDS}, default=str)
+        return replace(self, records=[*self.records, [*mark, self.heard, before]])
 
-    def up_to(self, read: int, history: History, horizon: int) -> Memory:
-        """Having read so many entries. The model sees ``horizon`` exchanges, from any of the points."""
-        kept = self.marks if read - self.read < CHECKED_ENTRIES else []
-        marks = [*kept, *history.marks(max(self.read, read - CHECKED_ENTRIES), read)][-CHECKED_ENTRIES:]
-        exchanges = self.exchanges[-(horizon + len(self.points)) :]
-        return replace(self, read=read, checksum=history.checksum(read), marks=marks, exchanges=exchanges)
+    def up_to(self, read: int, entries: list[Any], horizon: int) -> Memory:
+        """Having read so many entries. The model sees ``horizon`` exchanges before any turn that is tracked again."""
+        oldest = Record(*self.records[0]).heard if self.records else self.heard
+        exchanges = self.exchanges[-(self.heard - oldest + horizon) :]
+        return replace(
+            self, read=read, checksum=checksum(entries[self.read : read], self.checksum), exchanges=exchanges
+        )
 
-    def aligned(self, entries: list[Any], requests: Requests) -> tuple[Memory, Requests, int] | None:
-        """The memory and the requests as far as the history still bears them out, and where its new entries begin.
+    def aligned(self, entries: list[Any]) -> tuple[Memory, bool] | None:
+        """The memory as far as the history still bears it out, and whether the history has gained a turn.
 
         ``None`` says that the history is another dialogue's.
         """
-        history = History(entries, self.dropped)
-        if self.read <= len(entries) and self.checksum == history.checksum(self.read):
-            return self, requests, self.read
-        change = find_change(self.marks, self.read, history)
-        if change is None:
-            return None
-        dropped, edited, known = change
-        points = [{**point, "read": point["read"] - dropped} for point in self.points]
-        memory = replace(self, points=points, dropped=self.dropped + dropped, whole=self.whole and not dropped)
-        read = min(self.read - dropped, len(entries))
-        earlier = [number for number, point in enumerate(points) if edited is not None and point["read"] <= edited]
-        if earlier:
-            point, undone = points[earlier[-1]], len(points) - earlier[-1]
-            memory = replace(memory, belief=point["belief"], acts=point["acts"], written=point["written"])
-            memory = replace(memory, ahead=False, points=points[:-undone], exchanges=self.exchanges[:-undone])
-            memory = replace(memory, traces=point.get("traces", {}))
-            read, requests = max(point["read"], 0), point["requests"]
-        elif edited is not None and memory.whole:
-            return Memory(), {}, known
-        return replace(memory, read=read, marks=history.marks(max(read - CHECKED_ENTRIES, 0), read)), requests, known
+        if self.read <= len(entries) and self.checksum == checksum(entries[: self.read]):
+            return self, True
+        old = [Mark(*record[:2]) for record in self.records]
+        for system_first in (self.system_first, not self.system_first):
+            turns = History(entries, system_first).turns()
+            new = list(map(Mark.of, turns))
+            change = find_change(old, new)
+            if change:
+                memory = replace(self, records=self.records[change.dropped :])._before_turn(change.kept)
+                records = [[*mark, *record[2:]] for mark, record in zip(new, memory.records)]
+                read = turns[len(records) - 1].end if records else 0
+                memory = replace(memory, records=records, read=read, checksum=checksum(entries[:read]))
+                return replace(memory, system_first=system_first, ahead=False), change.grown
+        return None
+
+    def is_replaced_by(self, entries: list[Any]) -> bool:
+        """Whether all its turns came as arguments alone, and the history now begins with another."""
+        if not self.ahead or len(self.records) > 1:
+            return False
+        turns = History(entries, self.system_first).turns(self.read)
+        return bool(turns) and Mark.of(turns[0]).user != Record(*self.records[0]).user_mark
+
+    def _before_turn(self, number: int) -> Memory:
+        if number >= len(self.records):
+            return self
+        record = Record(*self.records[number])
+        if not record.before:
+            return Memory()
+        exchanges = self.exchanges[: record.heard - self.heard]
+        records = self.records[:number]
+        return replace(self, records=records, exchanges=exchanges, heard=record.heard, **json.loads(record.before))

@@ -6,8 +6,8 @@ import re
 from types import SimpleNamespace
 from typing import Any
 
-from .acts import Acts, well_formed
-from .history import History
+from ..data.acts import Acts, well_formed
+from ..data.history import History
 from .host import convlab_imports
 
 with convlab_imports(data_files=True):

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple, Sequence
 import numpy as np
 from tqdm.auto import tqdm
 
+from ..data.acts import Acts
 from ..errors import TrackerError
 from ..evaluation.significance import Estimate, ratio
-from .acts import Acts
 from .host import convlab_imports, quietly
 from .rule_policy import UnifiedRulePolicy
 

@@ -5,18 +5,21 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any, Mapping, Sequence
 
-from ..data.dialogues import Exchange
+from ..data.acts import well_formed
+from ..data.history import Exchange, History, Turn
 from ..decoding.belief import ruled_out
 from ..ontology.slots import EMPTY, Ontology
+from ..tracking.pieces import joined, split
 from ..tracking.tracker import Prediction, Tracker
-from .acts import user_acts, well_formed
-from .history import CHECKED_ENTRIES, History, Turn
-from .memory import Memory, Requests
+from .acts import user_acts
+from .changes import Mark
+from .memory import Memory, Record, Requests
+from .old_memories import migrated
 from .uncertainty import uncertainty_fields
+from .values import informed_values, written_values
 
 MEMORY = "topk_dst"
 """The key of what the tracker keeps for itself."""
-_NO_VALUE = ("", "none", "not mentioned", "?")
 
 
 def new_state(tracker: Tracker, confidence: bool = False) -> dict[str, Any]:
@@ -35,34 +38,45 @@ def new_state(tracker: Tracker, confidence: bool = False) -> dict[str, Any]:
 
 
 def update_state(
-    tracker: Tracker, state: dict[str, Any], action: Any, confidence: bool = False, domains: Sequence[str] | None = None
+    tracker: Tracker,
+    state: dict[str, Any],
+    action: Any,
+    confidence: bool = False,
+    domains: Sequence[str] | None = None,
+    *,
+    spelling: str = "database",
+    continues: bool = False,
 ) -> Prediction:
     """Read the turns that are new. ``action`` is the user's utterance, an NLU's acts for it, or ``None``.
 
+    ``continues`` says that the new entries answer the last utterance, even if the history never held it.
     The state changes only at the end, so an error leaves it as it was.
     """
     ontology, entries, given = tracker.ontology, state.setdefault("history", []), state.get("belief_state") or {}
     stored = _recall(ontology, state)
     prediction = _standing(tracker, stored)
-    edits = _edits(ontology, prediction.keys, given)
-    aligned = stored.aligned(entries, {domain: dict(own) for domain, own in (state.get("request_state") or {}).items()})
-    memory, requests, known = aligned or (Memory(), {}, stored.read)
-    if memory is not stored:
-        prediction = _standing(tracker, memory)
+    edits = written_values(ontology, prediction.keys, given)
+    aligned = stored.aligned(entries)
+    if aligned and (continues or not aligned[0].is_replaced_by(entries)):
+        memory, grown = aligned
         undone = {label: key for label, key in stored.written.items() if memory.written.get(label) != key}
-        emptied = not any(value for own in given.values() for value in own.values())
-        edits = {} if emptied and not aligned else {**undone, **edits}
-    history = History(entries, memory.dropped)
-    memory, turns, read = _new_turns(memory, history, action)
+        edits = {**undone, **edits}
+    else:
+        memory, grown = Memory(), len(History(entries).turns()) > len(stored.records)
+        if not any(value for slots in given.values() for value in slots.values()):
+            edits = {}
+    memory, turns, read = _new_turns(memory, entries, action)
+    if memory.belief is not stored.belief:
+        prediction = _standing(tracker, memory)
 
     from_nlu = isinstance(action, (list, tuple))
     if from_nlu and turns:
         turns[-1] = turns[-1]._replace(acts=action)
     elif from_nlu:
-        edits.update(_informed(ontology, action))
+        edits.update(informed_values(ontology, action))
     # The caller's values stand over the turns that they have seen, and the newest turn stands over theirs.
-    newest = turns[-1:] if turns and (memory.ahead or turns[-1].end > known) else []
-    dialogue = _Dialogue(tracker, domains, memory, prediction, requests)
+    newest = turns[-1:] if grown or memory.ahead else []
+    dialogue = _Dialogue(tracker, domains, memory, prediction)
     for turn in turns[: len(turns) - len(newest)]:
         dialogue.hear(turn)
     dialogue.write(edits)
@@ -70,44 +84,49 @@ def update_state(
         dialogue.hear(turn)
 
     memory, prediction = dialogue.memory, dialogue.prediction
-    state["belief_state"] = ontology.state(prediction.keys, database=True)
-    state["user_action"] = action if from_nlu else [list(act) for act in memory.acts]
-    state["request_state"] = _with_requests(dialogue.requests, state["user_action"], ontology)
+    acts = action if from_nlu else [list(act) for act in memory.acts]
+    kept = {**vars(memory.up_to(read, entries, tracker.engine.horizon)), "requests": {}}
+    state["belief_state"] = ontology.state(prediction.keys, database=spelling == "database")
+    state["user_action"], state["request_state"] = acts, _with_requests(memory.requests, acts, ontology)
     if confidence:
-        state.update(uncertainty_fields(tracker, prediction, state["user_action"]))
-    state[MEMORY] = dict(vars(memory.up_to(read, history, tracker.engine.horizon)))
+        state.update(uncertainty_fields(tracker, prediction, acts))
+    state[MEMORY] = kept
     return prediction
 
 
 class _Dialogue:
     """Moves a memory on."""
 
-    def __init__(
-        self, tracker: Tracker, domains: Sequence[str] | None, memory: Memory, now: Prediction, requests: Requests
-    ) -> None:
+    def __init__(self, tracker: Tracker, domains: Sequence[str] | None, memory: Memory, now: Prediction) -> None:
         self._tracker, self._ontology, self._domains = tracker, tracker.ontology, domains
-        self.memory, self.prediction, self.requests = memory, now, requests
+        self.memory, self.prediction = memory, now
 
     def write(self, edits: Mapping[str, str]) -> None:
-        self._keep(self._overwritten(edits), written={**self.memory.written, **edits})
+        if edits:
+            self._keep(self._overwritten(edits), written={**self.memory.written, **edits})
 
     def hear(self, turn: Turn) -> None:
-        self.memory = self.memory.noted(turn.start, self.requests)
-        exchanges = [*self.memory.exchanges, list(turn.exchange)]
-        before = self._overwritten({} if turn.exchange.user else _informed(self._ontology, turn.acts))
-        context = list(map(Exchange._make, exchanges[-self._tracker.engine.horizon :]))
-        after = self._as_written(self._tracker.step(context, before, domains=self._domains))
+        engine, memory = self._tracker.engine, self.memory.recorded(Mark.of(turn))
+        before = self._overwritten({} if turn.exchange.user else informed_values(self._ontology, turn.acts))
+        exchanges, steps = list(memory.exchanges), [before]
+        for piece in split(turn.exchange, engine.featurizer):
+            exchanges.append(list(piece))
+            context = list(map(Exchange._make, exchanges[-engine.horizon - 1 :]))
+            steps.append(self._as_written(self._tracker.step(context, steps[-1], domains=self._domains)))
+        after = joined(steps[1:])
         acts = user_acts(self._tracker, before.keys, after)
-        self.requests = _with_requests(self.requests, acts if turn.acts is None else turn.acts, self._ontology)
-        self._keep(after, self.memory.written, exchanges=exchanges, acts=acts)
+        requests = _with_requests(memory.requests, acts if turn.acts is None else turn.acts, self._ontology)
+        heard = memory.heard + len(steps) - 1
+        self.memory = replace(memory, exchanges=exchanges, heard=heard, acts=acts, requests=requests)
+        self._keep(after, memory.written)
 
     def _as_written(self, prediction: Prediction) -> Prediction:
         """Other conventions have no say in a caller's value for as long as the tracker itself holds it."""
-        if not prediction.traces.keys() & self.memory.written.keys():
-            return prediction
-        own = dict(zip(self._ontology.index, self._tracker.standing(prediction.belief).keys))
         written = self.memory.written
-        traces = {label: trace for label, trace in prediction.traces.items() if written.get(label) != own[label]}
+        if not prediction.traces.keys() & written.keys():
+            return prediction
+        held = dict(zip(self._ontology.index, self._tracker.standing(prediction.belief).keys))
+        traces = {label: trace for label, trace in prediction.traces.items() if written.get(label) != held[label]}
         return self._tracker.standing(prediction.belief, prediction.reading, traces)
 
     def _overwritten(self, edits: Mapping[str, str]) -> Prediction:
@@ -118,48 +137,43 @@ class _Dialogue:
         traces = {label: trace for label, trace in self.prediction.traces.items() if label not in edits}
         return self._tracker.standing(belief, traces=traces) if edits else self.prediction
 
-    def _keep(self, prediction: Prediction, written: Mapping[str, str], **others: Any) -> None:
+    def _keep(self, prediction: Prediction, written: Mapping[str, str]) -> None:
         labels = self._ontology.index
-        belief = {label: own for label, own in zip(labels, prediction.belief) if own != {EMPTY: 1.0}}
+        belief = {label: chances for label, chances in zip(labels, prediction.belief) if chances != {EMPTY: 1.0}}
         standing = {label: key for label, key in zip(labels, prediction.keys) if written.get(label) == key}
-        self.memory = replace(self.memory, belief=belief, traces=dict(prediction.traces), written=standing, **others)
+        self.memory = replace(self.memory, belief=belief, traces=dict(prediction.traces), written=standing)
         self.prediction = prediction
 
 
-def _new_turns(memory: Memory, history: History, action: Any) -> tuple[Memory, list[Turn], int]:
+def _new_turns(memory: Memory, entries: list[Any], action: Any) -> tuple[Memory, list[Turn], int]:
     """The turns to track, and how many entries will then have been read."""
-    turns, end, unanswered = history.turns(memory.read)
-    length, ahead = len(history.entries), isinstance(action, str) and not history.ends_with(action)
-    if memory.ahead and turns and turns[0].exchange.user == memory.exchanges[-1][1] and (turns[1:] or unanswered):
-        del turns[0]
-    elif memory.ahead and (turns or ahead):  # It was never written down, so the history cannot replay it.
-        memory = replace(memory, whole=False, points=[])
+    history, length = History(entries, memory.system_first), len(entries)
+    turns, (end, unanswered) = history.turns(memory.read), history.unanswered(memory.read)
+    ahead = isinstance(action, str) and action != _last_words(history)
+    if memory.ahead and (turns or ahead):
+        only_repeated = len(turns) == 1 and turns[0].exchange.system and not (unanswered or ahead)
+        if turns and Mark.of(turns[0]).user == Record(*memory.records[-1]).user_mark and not only_repeated:
+            del turns[0]
+        else:  # It was never written down.
+            memory = replace(memory, records=memory.records[:-1])
     if ahead:
-        turns.append(Turn(end, length, Exchange(unanswered, action)))
+        turns.append(Turn(length, Exchange(unanswered, action)))
     read = length if ahead or not unanswered else end
-    return replace(memory, ahead=ahead or (memory.ahead and not turns and read == memory.read)), turns, read
+    still_ahead = memory.ahead and not turns and end == memory.read
+    return replace(memory, ahead=ahead or still_ahead), turns, read
+
+
+def _last_words(history: History) -> Any:
+    """What the last entry holds, if it is the user's."""
+    last = len(history.entries) - 1
+    return history.content(last) if last >= 0 and history.is_users(last) else None
 
 
 def _recall(ontology: Ontology, state: Mapping[str, Any]) -> Memory:
-    """Version 0.1's memory has no marks, and may be from a checkpoint that had other keys for some values."""
+    """The requests are those of ``request_state``, which a caller may have changed."""
     stored = state.get(MEMORY) or {}
-    memory = Memory(**stored)
-    if not stored or "marks" in stored:
-        return memory
-    belief, written, given = {}, {}, state.get("belief_state") or {}
-    for slot in ontology.slots:
-        chances, value = memory.belief.get(slot.label, {}), given.get(slot.domain, {}).get(slot.name)
-        if value and value in chances and not slot.accepts(value):
-            written[slot.label] = value
-        kept = {key: own for key, own in chances.items() if key in (EMPTY, value) or slot.accepts(key)}
-        if any(kept.values()):
-            belief[slot.label] = (
-                kept if kept == chances else {key: own / sum(kept.values()) for key, own in kept.items()}
-            )
-    history = History(state["history"])
-    intact = memory.checksum == history.checksum(memory.read)
-    marks = history.marks(max(memory.read - CHECKED_ENTRIES, 0), memory.read) if intact else []
-    return replace(memory, belief=belief, written=written, marks=marks)
+    memory = Memory(**stored) if not stored or "records" in stored else migrated(stored, state, ontology)
+    return replace(memory, requests=_with_requests(state.get("request_state") or {}, [], ontology))
 
 
 def _standing(tracker: Tracker, memory: Memory) -> Prediction:
@@ -168,33 +182,8 @@ def _standing(tracker: Tracker, memory: Memory) -> Prediction:
 
 
 def _with_requests(requests: Requests, acts: Any, ontology: Ontology) -> Requests:
-    result = {domain: dict(own) for domain, own in requests.items()}
+    result = {domain: dict(slots) for domain, slots in requests.items()}
     for intent, domain, slot, _ in well_formed(acts, ontology):
         if intent == "request":
             result.setdefault(domain, {})[slot] = 0
     return result
-
-
-def _edits(ontology: Ontology, keys: list[str], given: Mapping[str, Mapping[str, Any]]) -> dict[str, str]:
-    """By slot, the keys of the values that a caller has written over ours."""
-    edits = {}
-    for slot, key in zip(ontology.slots, keys):
-        value = given.get(slot.domain, {}).get(slot.name, EMPTY)
-        if value != slot.spell(key, database=True):
-            edits[slot.label] = _key(ontology, slot.label, value)
-    return edits
-
-
-def _informed(ontology: Ontology, acts: Any) -> dict[str, str]:
-    """What a user who speaks in acts alone has said."""
-    informs = {f"{act[1]}/{act[2]}": act[3] for act in well_formed(acts, ontology) if act[0] == "inform"}
-    return {label: _key(ontology, label, value) for label, value in informs.items() if label in ontology.index}
-
-
-def _key(ontology: Ontology, label: str, value: Any) -> str:
-    """A value that the slot does not know is its own key, and so keeps its spelling."""
-    text, slot = "" if value is None else str(value), ontology.slots[ontology.index[label]]
-    if text.lower() in _NO_VALUE:
-        return EMPTY
-    key = ontology.key(text, slot)
-    return key if slot.accepts(key) else text

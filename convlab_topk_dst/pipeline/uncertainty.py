@@ -5,10 +5,10 @@ from __future__ import annotations
 import math
 from typing import Any
 
+from ..data.acts import well_formed
 from ..decoding.belief import calibrated
 from ..ontology.slots import EMPTY
 from ..tracking.tracker import Prediction, Tracker
-from .acts import well_formed
 
 
 def uncertainty_fields(tracker: Tracker, prediction: Prediction, user_action: Any) -> dict[str, Any]:

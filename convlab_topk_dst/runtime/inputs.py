@@ -99,6 +99,13 @@ class Featurizer:
         """The tokens of a name or a value."""
         return self._read(text, 0, find=False).tokens or [self._shape.unknown]
 
+    def fits(self, text: str) -> bool:
+        """Whether all of an utterance is read at once."""
+        if len(text) <= self._limit:
+            return True
+        words, _ = self._ontology.text.read(text, self.today)
+        return len(self._within_limit(words)) == len(words)
+
     def turn(self, exchange: Exchange, find: bool = True) -> Turn:
         system = self._read(exchange.system, 1, find)
         user = self._read(exchange.user, len(system.tokens) + 2, find)

@@ -16,7 +16,7 @@ import torch
 from tokenizers import Tokenizer
 
 from ..data.databases import read_database
-from ..data.dialogues import Exchange, State, parse_dialogue
+from ..data.dialogues import Exchange, State, read_exchanges
 from ..decoding.belief import Belief, calibrated, weigh
 from ..decoding.conventions.following import Convention
 from ..decoding.decoder import Decoder, Prediction, Traces
@@ -34,6 +34,7 @@ from ..storage.publishing import upload
 from ..storage.saving import save_checkpoint
 from ..support.settings import require_choice
 from .following import FOLLOWERS
+from .pieces import Pieces
 
 _EXTENDING = threading.Lock()
 
@@ -130,7 +131,7 @@ class Tracker:
 
     def track_batch(self, dialogues: Iterable[Any], *, domains: Iterable[str] | None = None) -> list[list[State]]:
         """What :meth:`track` gives for each dialogue, several times as fast."""
-        exchanges = [parse_dialogue(raw, f"dialogue {number}").exchanges for number, raw in enumerate(dialogues, 1)]
+        exchanges = [read_exchanges(raw, f"dialogue {number}") for number, raw in enumerate(dialogues, 1)]
         return [list(map(self.state, turns)) for turns in self.predict(exchanges, domains)]
 
     def track_probabilities(
@@ -139,7 +140,7 @@ class Tracker:
         """As :meth:`track`, with each slot's ``top`` likeliest values and their probabilities, the chosen one first."""
         if not isinstance(top, int) or top < 1:
             raise TrackerError(f"top is {top!r}; it must be a whole number above 0")
-        [turns] = self.predict([parse_dialogue(dialogue, "the dialogue").exchanges], domains)
+        [turns] = self.predict([read_exchanges(dialogue, "the dialogue")], domains)
         return [self.likeliest(turn, top) for turn in turns]
 
     def state(self, prediction: Prediction) -> State:
@@ -183,8 +184,9 @@ class Tracker:
         self, dialogues: Sequence[Sequence[Exchange]], domains: Iterable[str] | None = None
     ) -> list[list[Prediction]]:
         """Every exchange of every dialogue, each from the belief that the last one left."""
-        found = self._follower.predict(dialogues, self.decoder, self.ontology.scope(domains))
-        return list(map(self.conventional, dialogues, found))
+        pieces = Pieces(dialogues, self.engine.featurizer)
+        found = self._follower.predict(pieces.dialogues, self.decoder, self.ontology.scope(domains))
+        return pieces.by_turn(list(map(self.conventional, pieces.dialogues, found)))
 
     def conventional(self, exchanges: Sequence[Exchange], turns: list[Prediction]) -> list[Prediction]:
         """What the decoder gives for a dialogue, under the tracker's conventions."""

@@ -7,10 +7,11 @@ from pathlib import Path
 import pytest
 
 from convlab_topk_dst import TopKDST, Tracker, TrackerError
+from convlab_topk_dst.data.acts import describe_acts
 from convlab_topk_dst.decoding.belief import certain
 from convlab_topk_dst.modeling.network import KEEP
 from convlab_topk_dst.ontology.slots import Ontology
-from convlab_topk_dst.pipeline.acts import describe_acts, user_acts
+from convlab_topk_dst.pipeline.acts import user_acts
 from convlab_topk_dst.runtime.reading import Reading
 
 TOY = Path(__file__).parent.parent / "fixtures/format-1/topk"

@@ -5,7 +5,9 @@ import json
 import pickle
 import subprocess
 import sys
+from pathlib import Path
 
+import numpy as np
 import pytest
 from convlab.dialog_agent import PipelineAgent
 from convlab.dialog_agent.env import Environment
@@ -114,6 +116,13 @@ def with_only_the_system_written_down(dst):
         dst.state["history"].append(["sys", system])
 
 
+def as_messages(dst):
+    dst.update({"role": "system", "content": "You are the concierge at the Acorn Guest House."})
+    for user, system in zip(USER, SYSTEM):
+        yield dst.update({"role": "user", "content": [{"type": "text", "text": user}]})
+        dst.update({"role": "assistant", "content": system})
+
+
 def interleaved_with_another_dialogue(dst):
     ours, other = dst.to_cache(), dst.to_cache()
     for system, user in zip([None, *SYSTEM], USER):
@@ -134,6 +143,7 @@ def interleaved_with_another_dialogue(dst):
         each_from_a_new_session,
         written_down_afterwards,
         with_only_the_system_written_down,
+        as_messages,
         interleaved_with_another_dialogue,
     ],
 )
@@ -213,7 +223,7 @@ def test_the_uncertainty_fields_are_whole_from_the_start(dst):
 
 @pytest.mark.parametrize(
     "text",
-    ["", None, "   ", "🙂🙂🙂", "\ud83d\x00", "lorem ipsum dolor " * 50_000, "x" * 10**6],
+    ["", None, "   ", "🙂🙂🙂", "\ud83d\x00", "x" * 10**4],
     ids=lambda text: ascii(text)[:16],
 )
 def test_strange_input_neither_crashes_an_agent_nor_wipes_its_state(dst, text):
@@ -223,6 +233,60 @@ def test_strange_input_neither_crashes_an_agent_nor_wipes_its_state(dst, text):
     agent.response(text)
     assert dst.state["belief_state"] == before and isinstance(dst.state["user_action"], list)
     assert dst.info_dict is not saved
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda agent: agent.dst.update_turn("How many?", 3),
+        lambda agent: agent.dst.update(3),
+        lambda agent: agent.dst.update(["I need", "a train"]),
+        lambda agent: agent.dst.update({"said": "Three."}),
+        lambda agent: agent.response("lorem ipsum " * 10_000),
+    ],
+)
+def test_a_refused_turn_leaves_the_state_as_it_was(dst, wanted, call):
+    agent = PipelineAgent(None, dst, Script(SYSTEM), None, name="sys")
+    agent.response(USER[0])
+    before = dst.to_cache()
+    with pytest.raises(TrackerError):
+        call(agent)
+    assert {**dst.state, "user_action": before["user_action"]} == before  # The agent writes that before it calls.
+    agent.response(USER[1])
+    assert dst.state["belief_state"] == wanted[1]
+
+
+@pytest.mark.parametrize(
+    ("slot", "value", "kept"),
+    [
+        ("parking", True, "yes"),
+        ("parking", np.False_, "no"),
+        ("stars", 4.0, "4"),
+        ("stars", np.float32(4), "4"),
+        ("book people", 12, "12"),
+    ],
+)
+def test_a_written_number_or_flag_becomes_the_slots_value(dst, slot, value, kept):
+    dst.state["belief_state"]["hotel"][slot] = value
+    assert dst.update()["belief_state"]["hotel"][slot] == kept
+    dst.init_session()
+    assert dst.update([["inform", "hotel", slot, value]])["belief_state"]["hotel"][slot] == kept
+
+
+@pytest.mark.parametrize("value", [float("nan"), float("inf"), np.float32("nan"), ["4", "5"]])
+def test_what_is_no_value_is_refused(dst, value):
+    dst.state["belief_state"]["hotel"]["stars"] = value
+    with pytest.raises(TrackerError, match="hotel/stars was given"):
+        dst.update_turn(None, USER[0])
+    assert dst.state["history"] == []
+
+
+def test_a_state_with_other_slots_is_refused_and_not_emptied(dst):
+    cached = json.loads((Path(__file__).parents[1] / "fixtures/format-2/cached.json").read_text())["state"]
+    dst.from_cache(cached)
+    with pytest.raises(TrackerError, match="values for cafe/name, .* no such slots"):
+        dst.update_turn("Done.", "Thanks.")
+    assert dst.state == cached
 
 
 def test_each_component_is_a_dst_that_refuses_the_others_weights():

@@ -13,6 +13,7 @@ TRAIN, FOOD, DAY = "I also need a train to Ely.", "I want an Italian restaurant 
 USER = [HOTEL, ASK, TRAIN, DAY, FOOD]
 SYSTEM = [None, "Very well.", "It is 555.", "When will you go?", "Noted."]
 MORE = "Anything else?"
+TINY = Path(__file__).parents[1] / "fixtures/format-1/topk"
 
 
 @pytest.fixture(scope="module")
@@ -63,12 +64,8 @@ def take_back_the_last(history):
     del history[-4:]
 
 
-def replace_all(history):
-    history[:] = [["sys", None], ["user", "Find me a museum."]]
-
-
 @pytest.mark.parametrize(
-    "edit", [replace_text, replace_the_first, remove_an_exchange, insert_an_exchange, take_back_the_last, replace_all]
+    "edit", [replace_text, replace_the_first, remove_an_exchange, insert_an_exchange, take_back_the_last]
 )
 def test_values_and_requests_follow_an_edit_and_written_values_stay(dst, edit):
     assert talk(dst, USER[:2])["request_state"] == {"hotel": {"phone": 0}}
@@ -94,6 +91,50 @@ def test_a_written_value_stands_over_the_edited_turn_until_the_user_changes_it(d
     assert dst.update()["belief_state"]["hotel"]["area"] == "east"
 
 
+@pytest.mark.parametrize(
+    "history",
+    [
+        [["sys", "Hello, how can I help?"], ["user", TRAIN]],
+        [["sys", SYSTEM[1]], ["user", TRAIN]],
+        [["sys", MORE], ["user", ASK]],
+        [["user", ASK], ["sys", MORE], ["user", TRAIN]],
+        [["sys", "Hello, how can I help?"]],
+        [TRAIN],
+        [],
+    ],
+)
+@pytest.mark.parametrize("turns", [1, 2])
+def test_nothing_carries_over_to_a_history_without_one_whole_exchange(dst, history, turns):
+    dst.state["belief_state"]["hospital"]["department"] = "Eye Clinic"
+    talk(dst, USER[:turns])
+    dst.state["history"][:] = history
+    assert outcome(dst.update()) == afresh(dst, history)
+
+
+@pytest.mark.parametrize("go_on", [lambda dst: dst.update(TRAIN), lambda dst: dst.update_turn(MORE, TRAIN)])
+def test_nothing_carries_over_a_cleared_history(dst, go_on):
+    talk(dst, USER[:2])
+    dst.state["history"].clear()
+    state = go_on(dst)
+    assert not any(state["belief_state"]["hotel"].values()) and not state["request_state"]
+
+
+def test_an_utterance_that_was_never_written_down_stays_out_of_another_history(dst):
+    dst.update(HOTEL)
+    cached, history = dst.to_cache(), [["sys", MORE], ["user", TRAIN]]
+    assert dst.update_turn(MORE, TRAIN)["belief_state"]["hotel"]["area"] == "north"
+    dst.from_cache({**cached, "history": history})
+    assert outcome(dst.update()) == afresh(dst, history)
+
+
+def test_a_shared_farewell_does_not_join_two_dialogues(dst):
+    dst.state["belief_state"]["hospital"]["department"] = "Eye Clinic"
+    talk(dst, [*USER[:3], "No, goodbye."], [*SYSTEM[:3], MORE])
+    history = [["user", FOOD], ["sys", "Where?"], ["user", "In the west."], ["sys", MORE], ["user", "No, goodbye."]]
+    dst.state["history"] = history
+    assert outcome(dst.update()) == afresh(dst, history)
+
+
 def test_an_emptied_state_with_another_history_is_a_new_dialogue(dst):
     talk(dst, USER)
     history = [["user", "A hotel in the west, please."]]
@@ -102,8 +143,8 @@ def test_an_emptied_state_with_another_history_is_a_new_dialogue(dst):
 
 
 @pytest.mark.parametrize("systems", [SYSTEM, [None, *[MORE] * 4]], ids=["varied", "repeated"])
-@pytest.mark.parametrize("pinned", [[], [{"role": "system", "content": ""}]], ids=["", "pinned"])
-@pytest.mark.parametrize("kept", [2, 3, 4, 5])
+@pytest.mark.parametrize("pinned", [[], [{"role": "system", "content": "Be brief."}]], ids=["", "pinned"])
+@pytest.mark.parametrize("kept", [4, 5, 6])
 def test_dropping_the_oldest_entries_changes_nothing(dst, kept, pinned, systems):
     wanted, entries = talk(dst, USER, systems), dst.state["history"]
     dst.init_session()
@@ -133,7 +174,7 @@ def test_an_edit_after_a_drop_keeps_what_was_dropped(dst):
 
 
 def test_a_long_dialogue_in_a_window_keeps_its_start_and_a_bounded_memory():
-    dst = TopKDST(Path(__file__).parent.parent / "fixtures/format-1/topk", precision="fp32")
+    dst = TopKDST(TINY, precision="fp32")
     dst.update_turn(None, "I want to drink cocoa.")
     sizes = []
     for number in range(160):
@@ -141,7 +182,31 @@ def test_a_long_dialogue_in_a_window_keeps_its_start_and_a_bounded_memory():
         dst.update_turn("Very well.", f"Thanks{'.' * (1 + number % 3)}")
         sizes.append(len(json.dumps(dst.state["topk_dst"])))
     assert dst.state["belief_state"]["cafe"]["drink"] == "cocoa" and sizes[-1] < 1.1 * sizes[-10]
-    assert dst.state["topk_dst"]["dropped"] + len(dst.state["history"]) == 2 * 161
+    assert dst.state["topk_dst"]["heard"] == 161
+
+
+@pytest.mark.parametrize("dropped", [0, 2])
+@pytest.mark.parametrize(("entries", "drink"), [([["user", "I want to drink tea."]], "tea"), ([], "")])
+def test_an_edit_far_back_is_followed(entries, drink, dropped):
+    dst = TopKDST(TINY, precision="fp32")
+    talk(dst, ["Leave a bike at the harbour.", "Thanks.", "I want to drink cocoa."], [None, "Done.", "Done."])
+    for number in range(80):
+        dst.update_turn("Very well.", f"Thanks{'.' * (1 + number % 3)}")
+    del dst.state["history"][:dropped]
+    assert dst.update()["belief_state"]["cafe"]["drink"] == "cocoa"
+    dst.state["history"][5 - dropped : 6 - dropped] = entries
+    state = dst.update()["belief_state"]
+    assert (state["cafe"]["drink"], state["bike"]["place"]) == (drink, "harbour")
+
+
+def test_each_exchange_is_encoded_once_however_long_the_dialogue(monkeypatch):
+    dst, encoded = TopKDST(TINY, precision="fp32"), []
+    featurizer, turns = dst.tracker.engine.featurizer, dst.tracker.engine.horizon + 5
+    encode = featurizer.turn
+    monkeypatch.setattr(featurizer, "turn", lambda exchange: encoded.append(exchange) or encode(exchange))
+    for number in range(turns):
+        dst.update_turn("Very well.", f"Thanks, {number}.")
+    assert len(encoded) == turns
 
 
 def test_turns_of_acts_alone_are_read_again_after_an_edit(dst):
@@ -159,24 +224,17 @@ def test_turns_of_acts_alone_are_read_again_after_an_edit(dst):
     assert state["request_state"] == {"hotel": {"phone": 0}}
 
 
-@pytest.mark.parametrize("keys", [("role", "content"), ("speaker", "utterance")])
-@pytest.mark.parametrize("system", ["assistant", "System"])
-def test_dict_entries_are_read(dst, keys, system):
-    wanted = talk(dst, USER)
-    entries = [dict(zip(keys, (system if who == "sys" else who, text))) for who, text in dst.state["history"]]
-    assert afresh(dst, entries) == wanted
-
-
 @pytest.mark.parametrize(
     ("entry", "cause"),
     [
-        (["customer", TRAIN], "the speaker must be one of"),
-        ([0, TRAIN], "the speaker must be one of"),
-        ({"role": "tool", "content": TRAIN}, "the speaker must be one of"),
-        ({"who": "user", "said": TRAIN}, "a dict needs"),
-        ({"role": "user", "content": [{"type": "text", "text": TRAIN}]}, "a turn is text"),
-        (["user", TRAIN, "12:00"], "a turn is text"),
-        (["user", 2], "a turn is text"),
+        (["customer", TRAIN], "has the speaker 'customer'"),
+        ([0, TRAIN], "has the speaker 0"),
+        ({"who": "user", "said": TRAIN}, "has no speaker"),
+        ({"role": "user", "said": TRAIN}, "has no text"),
+        ({"role": "user", "content": [{"said": TRAIN}]}, "has no text"),
+        (["user", TRAIN, "12:00"], "has no text"),
+        (["user", 2], "has no text"),
+        (["user", "a" * 100_001], "the limit is 100,000"),
     ],
 )
 @pytest.mark.parametrize("before", [[], [["sys", MORE]]], ids=["even", "odd"])
@@ -184,6 +242,6 @@ def test_an_unclear_entry_is_named_and_loses_nothing(dst, entry, cause, before):
     talk(dst, [HOTEL])
     dst.state["history"] += [*before, entry]
     state = dst.to_cache()
-    with pytest.raises(TrackerError, match=rf"\[{2 + len(before)}\].*{cause}"):
+    with pytest.raises(TrackerError, match=f"turn {3 + len(before)}, .*{cause}"):
         dst.update()
     assert dst.state == state

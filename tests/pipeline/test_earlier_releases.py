@@ -1,4 +1,4 @@
-"""What version 0.1 cached and pickled in mid-dialogue carries on as it did there."""
+"""What earlier releases cached and pickled in mid-dialogue carries on as it did there."""
 
 import json
 import pickle
@@ -9,42 +9,56 @@ import toy
 
 from convlab_topk_dst import TopKDST
 
-FIXTURES = Path(__file__).parent.parent / "fixtures/format-1"
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+
+
+@pytest.fixture(params=["format-1", "format-2"])
+def release(request):
+    return FIXTURES / request.param
 
 
 @pytest.fixture
-def cached():
-    return json.loads((FIXTURES / "cached.json").read_text())
+def cached(release):
+    return json.loads((release / "cached.json").read_text())
 
 
-class WithFiles(pickle.Unpickler):
+def from_the_pickle(release, _):
     """The fixture names each of the checkpoint's files, where the pickle that it was made from has their bytes."""
 
-    def persistent_load(self, name):
-        return (FIXTURES / "topk" / name).read_bytes()
+    class WithFiles(pickle.Unpickler):
+        def persistent_load(self, name):
+            return (release / "topk" / name).read_bytes()
 
-
-def from_the_pickle(_):
-    with open(FIXTURES / "TopKDST.pickle", "rb") as file:
+    with open(release / "TopKDST.pickle", "rb") as file:
         return WithFiles(file).load()
 
 
-def from_the_cache(state):
-    dst = TopKDST(FIXTURES / "topk", precision="fp32", device="cpu")
+def from_the_cache(release, state):
+    dst = TopKDST(release / "topk", precision="fp32", device="cpu")
     dst.from_cache(state)
     return dst
 
 
-@pytest.mark.parametrize("reopen", [from_the_pickle, from_the_cache])
-def test_the_same_states_follow(cached, reopen):
-    dst = reopen(cached["state"])
-    for turn in cached["then"]:
+def assert_goes_on(dst, turns):
+    for turn in turns:
         state = dst.update_turn(turn.pop("system"), turn.pop("user"))
         assert {key: state[key] for key in turn} == turn
 
 
-def test_its_written_value_survives_an_edit(cached):
-    dst = from_the_cache(cached["state"])
+@pytest.mark.parametrize("reopen", [from_the_pickle, from_the_cache])
+def test_the_same_states_follow(release, cached, reopen):
+    assert_goes_on(reopen(release, cached["state"]), cached["then"])
+
+
+def test_a_caller_may_drop_the_oldest_entries_across_the_upgrade(release, cached):
+    for saved in cached, cached.get("shortened"):
+        if saved:
+            del saved["state"]["history"][:-2]
+            assert_goes_on(from_the_cache(release, saved["state"]), saved["then"])
+
+
+def test_its_written_value_survives_an_edit(release, cached):
+    dst = from_the_cache(release, cached["state"])
     dst.update()
     dst.state["history"][1][1] = "I want to drink cocoa."
     state = dst.update()["belief_state"]
