@@ -9,6 +9,7 @@ import stat
 import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Iterable, Iterator, cast
 
@@ -70,13 +71,11 @@ def _is_file(stream: io.BufferedIOBase) -> bool:
 
 
 def _answers(tracker: Tracker, groups: Iterable[list[list[Exchange]]], options: Namespace) -> Iterator[str]:
+    describe = partial(tracker.likeliest, top=options.top) if options.top else tracker.state
     for dialogues in groups:
         for start in range(0, len(dialogues), _DIALOGUES_AT_ONCE):
             for turns in tracker.predict(dialogues[start : start + _DIALOGUES_AT_ONCE], options.domains):
-                states = [
-                    tracker.likeliest(turn, options.top) if options.top else tracker.state(turn) for turn in turns
-                ]
-                yield json.dumps(states) + "\n"
+                yield json.dumps(list(map(describe, turns))) + "\n"
 
 
 def _write(lines: Iterable[str], output: str | None) -> None:

@@ -23,7 +23,7 @@ from ..text.types import PUNCTUATION, Form, Hint, Mention, Utterance, Word
 from ..text.web import opaque
 
 MAX_UTTERANCE_TOKENS = 200
-"""Of a longer utterance the model reads the start and the end."""
+"""Of a longer utterance the model reads the start and the end, so tracking gives it one in pieces."""
 _MAX_WORD_TOKENS = 12
 
 

@@ -9,7 +9,6 @@ from typing import Any
 
 from jinja2 import StrictUndefined, Template
 
-from ..runtime.inputs import MAX_UTTERANCE_TOKENS
 from ..support.hub_errors import HUB_NAME
 from .card_edits import with_digests
 from .checkpoint import Checkpoint, Stored
@@ -58,7 +57,6 @@ def render_card(checkpoint: Checkpoint, stored: Stored, repo_id: str | None) -> 
         results=record["results"],
         conventions=checkpoint.conventions,
         metrics={key: SCORE_LABELS[key] for key in _METRICS},
-        most_tokens=MAX_UTTERANCE_TOKENS,
         fingerprint=stored.fingerprint,
     )
     return with_digests(f"---\n{_metadata(name, config.encoder, runs, record['results'])}\n---\n\n{body}")

@@ -15,7 +15,7 @@ from convlab.dst import DST
 from convlab.nlu import NLU
 from convlab.policy import Policy
 
-from convlab_topk_dst import DisentangledDST, TopKDST, TrackerError
+from convlab_topk_dst import DisentangledDST, TopKDST, Tracker, TrackerError
 
 USER = [
     "I'm looking for a cheap guest house in the north.",
@@ -287,6 +287,14 @@ def test_a_state_with_other_slots_is_refused_and_not_emptied(dst):
     with pytest.raises(TrackerError, match="values for cafe/name, .* no such slots"):
         dst.update_turn("Done.", "Thanks.")
     assert dst.state == cached
+
+
+def test_under_a_data_sets_conventions_it_spells_as_tracker_does_and_otherwise_as_the_database():
+    dialogue = ["Tell me about Kings College, please."]
+    [wanted] = Tracker.from_pretrained("topk", conventions="2.1", precision="fp32").track(dialogue)
+    assert TopKDST(conventions="2.1", precision="fp32").update(*dialogue)["belief_state"] == wanted
+    assert TopKDST().update(*dialogue)["belief_state"]["attraction"]["name"] == "king's college"
+    assert wanted["attraction"]["name"] == "kings college"
 
 
 def test_each_component_is_a_dst_that_refuses_the_others_weights():
