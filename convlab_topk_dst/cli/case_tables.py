@@ -12,16 +12,24 @@ if TYPE_CHECKING:
 
 
 def show(scores: CaseScores) -> str:
-    """The share of right cases by kind and in all, then how often a confident value is wrong."""
-    from ..evaluation.cases import CONFIDENT
+    """The share of right turns by kind and in all, then slot F1 and how often a confident value is wrong."""
+    from ..evaluation.metrics import CONFIDENT
 
     summary = scores.summary()
     tallies = [*summary["by_kind"].items(), ("all", summary)]
-    kinds = [(kind, tally["cases"], percent(tally["right"])) for kind, tally in tallies]
-    confidence = [(f"values with a confidence above {CONFIDENT}", summary["confident_values"])]
+    headers = ["kind", "cases", "% right"]
+    kinds = [[kind, tally["cases"], percent(tally["right"])] for kind, tally in tallies]
+    if summary["turns"] > summary["cases"]:
+        headers[2:] = "turns", "% of turns right", "% of cases right throughout"
+        for row, (_, tally) in zip(kinds, tallies):
+            row[2:] = tally["turns"], percent(tally["right"]), percent(tally["whole"])
+    values = [
+        ("slot F1", percent(summary["slot_f1"])),
+        (f"values with a confidence above {CONFIDENT}", summary["confident_values"]),
+    ]
     if summary["confident_values"]:
-        confidence.append(("of those, % wrong", percent(summary["confident_wrong"])))
-    return f"{table(kinds, ['kind', 'cases', '% right'])}\n\n{table(confidence)}"
+        values.append(("of those, % wrong", percent(summary["confident_wrong"])))
+    return f"{table(kinds, headers)}\n\n{table(values)}"
 
 
 def details(summary: dict[str, Any]) -> list[str]:
@@ -33,4 +41,5 @@ def details(summary: dict[str, Any]) -> list[str]:
 def _failure(case: dict[str, Any]) -> str:
     turns = [f"  {'system' if number % 2 else 'user'}: {text}" for number, text in enumerate(case["turns"])]
     wrong = [f"  ! {name}: expected {value!r}, got {case['got'][name]!r}" for name, value in case["expected"].items()]
-    return "\n".join([f"{case['where']} ({case['kind']})", *turns, *wrong])
+    opening = [f"  system: {case['opening']}"] if "opening" in case else []
+    return "\n".join([f"{case['where']} ({case['kind']})", *opening, *turns, *wrong])

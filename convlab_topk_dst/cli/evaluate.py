@@ -1,4 +1,4 @@
-"""Score a tracker on a split or on short test cases, with its own predictions fed back."""
+"""Score a tracker on a split or on test cases, with its own predictions fed back."""
 
 from __future__ import annotations
 
@@ -23,7 +23,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     source = parser.add_mutually_exclusive_group(required=True)
     source.add_argument("--data", help="a unified-format data.zip, its folder, a dialogues.json, or a Hub data set")
     source.add_argument(
-        "--cases", metavar="FILE", help="JSON Lines of short dialogues, or validation or test for the package's own"
+        "--cases",
+        metavar="FILE",
+        help="JSON Lines of dialogues and states, or validation or test for the package's own",
     )
     parser.add_argument("--rules", action="store_true", help="also score with each decoding rule left out in turn")
     parser.add_argument("--json", action="store_true", help="print the scores as JSON")
@@ -60,6 +62,7 @@ def _on_data(options: Namespace) -> str:
     from ..data.corpus import load_corpus
     from ..data.dialogues import split_name
     from ..evaluation.ceiling import Ceiling
+    from ..evaluation.common_slots import on_common_slots
     from ..evaluation.contrasts import score_renamed, score_rules
     from ..evaluation.report import render_report
     from ..evaluation.scoring import Evaluation
@@ -76,18 +79,24 @@ def _on_data(options: Namespace) -> str:
         raise TrackerError("--typing tracks every domain, so it cannot go with --own-domains")
     tracker, corpus = load_tracker(options), load_corpus(options.data)
     split = "test" if options.split is None else split_name(options.split)
-    _require_readable(tracker, [own for own in corpus.dialogues if own.split == split], corpus.name)
-    tracker.ontology.require_slots(corpus.empty_state, options.data)
+    _require_readable(tracker, [dialogue for dialogue in corpus.dialogues if dialogue.split == split], corpus.name)
+    corpus, left_out = on_common_slots(corpus, tracker.ontology)
     dialogues = corpus.split(split)
-    if options.own_domains and corpus.empty_state.keys().isdisjoint(d for own in dialogues for d in own.domains):
+    if not any(state for dialogue in dialogues for state in dialogue.states):
+        raise TrackerError(f"the split {split} of {corpus.name} has labels for none of the checkpoint's slots")
+    if options.own_domains and all(corpus.empty_state.keys().isdisjoint(dialogue.domains) for dialogue in dialogues):
         raise TrackerError(f"--own-domains needs each dialogue's 'domains', and {corpus.name} lists none")
     if options.sgd:
         require_frames(corpus, dialogues)
 
     ceiling = Ceiling(replace(tracker.checkpoint, featurizer=tracker.engine.featurizer), dialogues)
     ceiling.warn(f"{corpus.name}, {split}")
-    evaluation = Evaluation(tracker, dialogues, own_domains=options.own_domains)
+    domains = [domain for domain in tracker.ontology.domains if domain in corpus.empty_state]
+    in_play = None if domains == tracker.ontology.domains else domains
+    evaluation = Evaluation(tracker, dialogues, domains=in_play, own_domains=options.own_domains)
     summary = {**evaluation.summary(), "own_domains": options.own_domains, "ceiling": ceiling.summary()}
+    if any(left_out):
+        summary["left_out"] = left_out._asdict()
     if options.sgd:
         summary["sgd"] = score_frames(corpus, dialogues, evaluation.predicted)
     if options.renamed:
@@ -98,6 +107,7 @@ def _on_data(options: Namespace) -> str:
         summary["by_typing"] = score_styles(evaluation)
 
     told = ", given each dialogue's domains" if options.own_domains else ""
+    told += f", without {len(left_out.only_in_data)} of its slots" if left_out.only_in_data else ""
     title, texts = f"{options.model} on {corpus.name}, {split}{told}", {}
     if options.report:
         texts[options.report] = render_report(evaluation, title)
@@ -121,7 +131,8 @@ def _on_cases(options: Namespace) -> str:
     shipped = Path(recipes.__file__).parent / "multiwoz" / "everyday" / f"{options.cases}.jsonl"
     cases = read_cases(shipped if options.cases in _SHIPPED_CASES else options.cases)
     tracker = load_tracker(options)
-    _require_readable(tracker, [Dialogue("", "", own.exchanges, [{"": own.state}], []) for own in cases], options.cases)
+    dialogues = [Dialogue("", "", case.exchanges, [{"": state} for state in case.states], []) for case in cases]
+    _require_readable(tracker, dialogues, options.cases)
     scores = CaseScores(tracker, cases)
     summary = scores.summary()
     if options.rules:

@@ -35,14 +35,22 @@ def show(title: str, summary: dict[str, Any]) -> str:
         ("gold values that the model has no way to output", percent(ceiling["out_of_reach"])),
         ("joint goal accuracy of a perfect model, at most", percent(ceiling["joint_goal_accuracy"])),
     ]
-    parts = [f"{title}: {summary['dialogues']} dialogues, {summary['turns']} turns", headline(summary), table(reach)]
+    opening = [f"{title}: {summary['dialogues']} dialogues, {summary['turns']} turns", *_left_out(summary)]
+    parts = ["\n".join(opening), headline(summary), table(reach)]
     extras = {"sgd": _sgd, "renamed": _renamed, "by_rule": rules, "by_typing": _typing}
     return "\n\n".join([*parts, breakdown(summary), *(part(summary) for key, part in extras.items() if key in summary)])
 
 
+def _left_out(summary: dict[str, Any]) -> list[str]:
+    sides = {"only_in_data": "the tracker lacks", "only_in_tracker": "the data lacks"}
+    left_out = summary.get("left_out", {})
+    return [f"not scored, since {sides[side]} them: {', '.join(slots)}" for side, slots in left_out.items() if slots]
+
+
 def rules(summary: dict[str, Any], key: str = "joint_goal_accuracy", heading: str = "joint, ConvLab's rule") -> str:
     rows = [
-        (name, percent(own[key]), _difference(own), f"{own['p_value']:.3f}") for name, own in summary["by_rule"].items()
+        (name, percent(scores[key]), _difference(scores), f"{scores['p_value']:.3f}")
+        for name, scores in summary["by_rule"].items()
     ]
     return table([("nothing", percent(summary[key]), "", ""), *rows], ["left out", heading, "difference [95%]", "p"])
 
@@ -53,13 +61,15 @@ def _difference(paired: dict[str, Any]) -> str:
 
 
 def _renamed(summary: dict[str, Any]) -> str:
-    own = summary["renamed"]
-    rows = [(label, percent(summary[key]), percent(own[key])) for key, label in SCORE_LABELS.items() if key in own]
+    renamed = summary["renamed"]
+    rows = [
+        (label, percent(summary[key]), percent(renamed[key])) for key, label in SCORE_LABELS.items() if key in renamed
+    ]
     notes = [
-        ("difference by ConvLab's rule [95%]", _difference(own)),
-        ("dialogues changed", own["dialogues_changed"]),
-        ("gold values that the model does not know", own["unknown_values"]),
-        ("of those, % that became a known value", percent(own["became_known"])),
+        ("difference by ConvLab's rule [95%]", _difference(renamed)),
+        ("dialogues changed", renamed["dialogues_changed"]),
+        ("gold values that the model does not know", renamed["unknown_values"]),
+        ("of those, % that became a known value", percent(renamed["became_known"])),
     ]
     return f"{table(rows, ['', 'plain', 'renamed'])}\n\n{table(notes)}"
 
@@ -67,9 +77,11 @@ def _renamed(summary: dict[str, Any]) -> str:
 def _sgd(summary: dict[str, Any]) -> str:
     rows = []
     for group in ("all", "seen", "unseen"):
-        own = summary["sgd"][group]
-        shares = (own["joint_goal_accuracy"], own["average_goal_accuracy"])
-        rows.append((group, own["services"], own["frames"], *("" if one is None else percent(one) for one in shares)))
+        tally = summary["sgd"][group]
+        shares = (tally["joint_goal_accuracy"], tally["average_goal_accuracy"])
+        rows.append(
+            (group, tally["services"], tally["frames"], *("" if share is None else percent(share) for share in shares))
+        )
     return table(rows, ["SGD's rule", "services", "frames", "joint goal accuracy", "average goal accuracy"])
 
 

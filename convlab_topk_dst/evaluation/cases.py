@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from typing import Any, NamedTuple, Sequence
+from itertools import chain
+from typing import Any, Iterator, NamedTuple, Sequence
 
 import numpy as np
 
@@ -13,59 +14,62 @@ from ..decoding.belief import calibrated, likely_acts
 from ..errors import TrackerError
 from ..ontology.slots import Ontology
 from ..tracking.tracker import Prediction, Tracker
-
-CONFIDENT = 0.9
-"""A policy would act on a value whose confidence is above this, without asking."""
+from .metrics import confident_errors, precision_recall_f1
 
 
 class _Outcome(NamedTuple):
-    """What the tracker made of a case's last turn."""
+    """What the tracker made of one of a case's turns."""
 
-    case: Case
+    expected: dict[str, str]
     state: dict[str, str]
     """The filled slots."""
     chances: dict[str, float]
     """Their values' probabilities before calibration."""
-    requests: frozenset[str]
     wrong_slots: list[str]
+    wrong_requests: frozenset[str] | None
+    """What the tracker took the user to ask for, if that is scored and wrong."""
 
     @property
     def right(self) -> bool:
-        return not self.wrong_slots and self.case.requests in (None, self.requests)
+        return not self.wrong_slots and self.wrong_requests is None
 
 
 class CaseScores:
-    """A case is right if every slot of its last state is, and so are its requests, where it lists them."""
+    """Scores each turn that has a state. A turn is right if every slot is, and so are its requests, where listed."""
 
     def __init__(self, tracker: Tracker, cases: Sequence[Case]) -> None:
         if not cases:
             raise TrackerError("there are no cases to score")
         for case in cases:
             _require_slots(case, tracker.ontology)
-        self._tracker = tracker
+        self._tracker, self._cases = tracker, cases
         found = tracker.predict([case.exchanges for case in cases])
-        self._outcomes = [_judge(case, turns[-1], tracker) for case, turns in zip(cases, found)]
+        self._by_case = [_judge_case(case, predictions, tracker) for case, predictions in zip(cases, found)]
+        self._outcomes = list(chain.from_iterable(self._by_case))
 
     def summary(self) -> dict[str, Any]:
-        """Shares run from 0 to 1. ``confident_wrong`` is 0 where no value is confident."""
-        kinds: dict[str, list[_Outcome]] = {}
-        for outcome in self._outcomes:
-            kinds.setdefault(outcome.case.kind, []).append(outcome)
-        line = self._tracker.checkpoint.decoding.confidence
-        wrong = [not right for chance, right in zip(*self.values()) if calibrated(chance, line) > CONFIDENT]
+        """Shares run from 0 to 1. ``right`` is that of scored turns, and ``whole`` of cases without an error."""
+        kinds: dict[str, list[list[_Outcome]]] = {}
+        for case, outcomes in zip(self._cases, self._by_case):
+            kinds.setdefault(case.kind, []).append(outcomes)
+        (chances, right), line = self.values(), self._tracker.checkpoint.decoding.confidence
         return {
-            **_tally(self._outcomes),
-            "confident_values": len(wrong),
-            "confident_wrong": sum(wrong) / max(len(wrong), 1),
-            "by_kind": {kind: _tally(outcomes) for kind, outcomes in kinds.items()},
+            **_tally(self._by_case),
+            "slot_f1": precision_recall_f1(int(right.sum()), len(right), sum(map(_wanted, self._outcomes)))[2],
+            **confident_errors(np.array([calibrated(chance, line) for chance in chances]), right),
+            "by_kind": {kind: _tally(cases) for kind, cases in kinds.items()},
         }
 
+    def right_turns(self) -> np.ndarray:
+        """How many each case has."""
+        return np.array([sum(outcome.right for outcome in outcomes) for outcomes in self._by_case], float)
+
     def failures(self) -> list[dict[str, Any]]:
-        """The wrong cases. ``expected`` and ``got`` hold the slots that differ, and ``requests`` if those do."""
-        return [_describe(outcome) for outcome in self._outcomes if not outcome.right]
+        """The turns at which an error begins. ``expected`` and ``got`` hold what is newly wrong."""
+        return [failure for pair in zip(self._cases, self._by_case) for failure in _failures(*pair)]
 
     def values(self) -> tuple[np.ndarray, np.ndarray]:
-        """For each filled slot of each last state: its probability before calibration, and whether it is right."""
+        """For each filled slot of each scored turn: its probability before calibration, and whether it is right."""
         chances = [chance for outcome in self._outcomes for chance in outcome.chances.values()]
         right = [label not in outcome.wrong_slots for outcome in self._outcomes for label in outcome.chances]
         return np.array(chances, dtype=float), np.array(right, dtype=bool)
@@ -73,7 +77,8 @@ class CaseScores:
 
 def _require_slots(case: Case, ontology: Ontology) -> None:
     requestable = [f"{domain}/{slot}" for intent, domain, slot in ontology.acts if intent == "request"]
-    for noun, wanted, known in (("slot", case.state, ontology.index), ("request", case.requests or (), requestable)):
+    labels = chain.from_iterable(case.states)
+    for noun, wanted, known in (("slot", labels, ontology.index), ("request", case.requests or (), requestable)):
         lacking = sorted(set(wanted).difference(known))
         if lacking:
             raise TrackerError(
@@ -82,15 +87,20 @@ def _require_slots(case: Case, ontology: Ontology) -> None:
             )
 
 
-def _judge(case: Case, last: Prediction, tracker: Tracker) -> _Outcome:
+def _judge_case(case: Case, predictions: Sequence[Prediction], tracker: Tracker) -> list[_Outcome]:
+    earlier = [_judge(state, None, prediction, tracker) for state, prediction in zip(case.earlier_states, predictions)]
+    return [*earlier, _judge(case.state, case.requests, predictions[-1], tracker)]
+
+
+def _judge(expected: dict[str, str], asked: frozenset[str] | None, found: Prediction, tracker: Tracker) -> _Outcome:
     ontology = tracker.ontology
-    nested = ontology.state(last.keys)
+    nested = ontology.state(found.keys)
     state = {f"{domain}/{slot}": value for domain in nested for slot, value in nested[domain].items() if value}
-    chances = {label: last.chances[ontology.index[label]] for label in state}
-    acts = likely_acts(last.reading, ontology, tracker.checkpoint.decoding)
+    chances = {label: found.chances[ontology.index[label]] for label in state}
+    acts = likely_acts(found.reading, ontology, tracker.checkpoint.decoding)
     requests = frozenset(f"{domain}/{slot}" for intent, domain, slot in acts if intent == "request")
-    wrong = [label for label in ontology.index if not _matches(state.get(label, ""), case.state.get(label, ""))]
-    return _Outcome(case, state, chances, requests, wrong)
+    wrong = [label for label in ontology.index if not _matches(state.get(label, ""), expected.get(label, ""))]
+    return _Outcome(expected, state, chances, wrong, None if asked in (None, requests) else requests)
 
 
 def _matches(value: str, expected: str) -> bool:
@@ -102,14 +112,36 @@ def _bare(value: str) -> str:
     return re.sub(r"^\W*the\s+|[\W_]", "", unicodedata.normalize("NFKC", value).casefold())
 
 
-def _tally(outcomes: Sequence[_Outcome]) -> dict[str, Any]:
-    return {"cases": len(outcomes), "right": sum(outcome.right for outcome in outcomes) / len(outcomes)}
+def _wanted(outcome: _Outcome) -> int:
+    """How many values the turn should have. One that may also be absent counts only where it was given."""
+    counted = {*outcome.state, *outcome.wrong_slots}
+    return sum(bool(value) and label in counted for label, value in outcome.expected.items())
 
 
-def _describe(outcome: _Outcome) -> dict[str, Any]:
-    case = outcome.case
-    expected: dict[str, Any] = {label: case.state.get(label, "") for label in outcome.wrong_slots}
-    got: dict[str, Any] = {label: outcome.state.get(label, "") for label in outcome.wrong_slots}
-    if case.requests is not None and case.requests != outcome.requests:
-        expected["requests"], got["requests"] = sorted(case.requests), sorted(outcome.requests)
-    return {"where": case.where, "kind": case.kind, "turns": case.turns, "expected": expected, "got": got}
+def _tally(cases: Sequence[Sequence[_Outcome]]) -> dict[str, Any]:
+    turns = [outcome.right for outcomes in cases for outcome in outcomes]
+    whole = sum(all(outcome.right for outcome in outcomes) for outcomes in cases)
+    return {"cases": len(cases), "turns": len(turns), "right": sum(turns) / len(turns), "whole": whole / len(cases)}
+
+
+def _failures(case: Case, outcomes: Sequence[_Outcome]) -> Iterator[dict[str, Any]]:
+    exchanges = case.exchanges
+    before: dict[str, tuple[Any, Any]] = {}
+    for count, outcome in enumerate(outcomes, len(exchanges) - len(outcomes) + 1):
+        errors: dict[str, tuple[Any, Any]] = {
+            label: (outcome.expected.get(label, ""), outcome.state.get(label, "")) for label in outcome.wrong_slots
+        }
+        if outcome.wrong_requests is not None:
+            errors["requests"] = sorted(case.requests or ()), sorted(outcome.wrong_requests)
+        new = {label: error for label, error in errors.items() if before.get(label) != error}
+        if new:
+            opening, *texts = chain.from_iterable(exchanges[:count])
+            yield {
+                "where": case.where,
+                "kind": case.kind,
+                **({"opening": opening} if opening else {}),
+                "turns": texts,
+                "expected": {label: expected for label, (expected, _) in new.items()},
+                "got": {label: got for label, (_, got) in new.items()},
+            }
+        before = errors

@@ -24,7 +24,7 @@ def score_renamed(plain: Evaluation, corpus: Corpus) -> dict[str, Any]:
     """``became_known`` is the share of the unknown gold values for which a known value was given."""
     ontology = plain.tracker.ontology
     labels = _open_labels(ontology, corpus, plain.dialogues)
-    other = Evaluation(plain.tracker, renamed(plain.dialogues, ontology, labels), own_domains=plain.own_domains)
+    other = plain.on(renamed(plain.dialogues, ontology, labels))
     mistaken, unknown = became_known(other.gold, other.predicted, ontology)
     return {
         **other.comparison.scores(),
@@ -49,20 +49,17 @@ def score_rules(plain: Evaluation) -> dict[str, dict[str, Any]]:
 
 
 def score_rules_on_cases(tracker: Tracker, cases: Sequence[Case], plain: CaseScores) -> dict[str, dict[str, Any]]:
-    """The share of right cases without each rule. Each case must have a ``where`` of its own, as in a file."""
-
-    def right(scores: CaseScores) -> np.ndarray:
-        wrong = {failure["where"] for failure in scores.failures()}
-        return np.array([case.where not in wrong for case in cases], float)
-
-    without = {name: right(CaseScores(tracker.without(name), cases)) for name in tracker.checkpoint.decoding.rules}
-    gains = {name: _paired(own - right(plain), np.ones(len(cases))) for name, own in without.items()}
-    return {name: {"right": float(own.mean()), **gains[name]} for name, own in without.items()}
+    """The share of right turns without each rule."""
+    turns, result = [len(case.states) for case in cases], {}
+    for name in tracker.checkpoint.decoding.rules:
+        right = CaseScores(tracker.without(name), cases).right_turns()
+        result[name] = {"right": float(right.sum() / sum(turns)), **_paired(right - plain.right_turns(), turns)}
+    return result
 
 
 def _paired_turns(plain: Evaluation, other: Evaluation) -> dict[str, Any]:
     turns = [len(dialogue.exchanges) for dialogue in plain.dialogues]
-    before, after = (by_dialogue(own.comparison.right.all(1), turns) for own in (plain, other))
+    before, after = (by_dialogue(run.comparison.right.all(1), turns) for run in (plain, other))
     return _paired(after - before, turns)
 
 
@@ -77,7 +74,7 @@ def _open_labels(ontology: Ontology, corpus: Corpus, scored: Sequence[Dialogue])
     if any(slot.open for slot in ontology.slots):
         return [slot.label for slot in ontology.slots if slot.open]
     counts: dict[str, Counter[str]] = defaultdict(Counter)
-    for dialogue in [own for own in corpus.dialogues if own.split == "train"] or scored:
+    for dialogue in [dialogue for dialogue in corpus.dialogues if dialogue.split == "train"] or scored:
         states = filter(None, dialogue.states)
         for label, value in {(f"{d}/{s}", v) for state in states for d in state for s, v in state[d].items() if v}:
             counts[label][value.split("|")[0].strip()] += 1

@@ -8,6 +8,9 @@ import numpy as np
 
 from ..data.dialogues import State
 
+CONFIDENT = 0.9
+"""A policy would act on a value whose confidence is above this, without asking."""
+
 
 def squash(value: str) -> str:
     """Case and spaces never decide a match: the splits disagree on them ("guesthouse", "guest house")."""
@@ -44,14 +47,14 @@ class Comparison:
 
     def scores(self, columns: Sequence[int] | slice = slice(None)) -> dict[str, float]:
         """Over the turns whose gold state has any of these slots."""
-        own: tuple[np.ndarray, ...] = np.ix_(self.scored[:, columns].any(1), np.arange(len(self.slots))[columns])
-        right, wanted, given = self.right[own], self.wanted[own], self.given[own]
+        cells: tuple[np.ndarray, ...] = np.ix_(self.scored[:, columns].any(1), np.arange(len(self.slots))[columns])
+        right, wanted, given = self.right[cells], self.wanted[cells], self.given[cells]
         precision, recall, f1 = precision_recall_f1(int((right & wanted).sum()), int(given.sum()), int(wanted.sum()))
         return {
             "joint_goal_accuracy": float(right.all(1).mean()),
-            "joint_goal_accuracy_exact": float(self.exact[own].all(1).mean()),
-            "joint_goal_accuracy_literal": float(self.literal[own].all(1).mean()),
-            "slot_accuracy": float(right[self.scored[own]].mean()),
+            "joint_goal_accuracy_exact": float(self.exact[cells].all(1).mean()),
+            "joint_goal_accuracy_literal": float(self.literal[cells].all(1).mean()),
+            "slot_accuracy": float(right[self.scored[cells]].mean()),
             "slot_precision": precision,
             "slot_recall": recall,
             "slot_f1": f1,
@@ -84,3 +87,9 @@ def calibration_error(confidence: np.ndarray, right: np.ndarray, bins: int = 10)
     """The expected calibration error, over bins of equal width."""
     places = np.minimum((confidence * bins).astype(int), bins - 1)
     return float(np.abs(np.bincount(places, confidence - right, bins)).sum() / max(len(confidence), 1))
+
+
+def confident_errors(confidence: np.ndarray, right: np.ndarray) -> dict[str, float]:
+    """Of filled slots. ``confident_wrong`` is 0 where no value is confident."""
+    wrong = ~right[confidence > CONFIDENT]
+    return {"confident_values": len(wrong), "confident_wrong": int(wrong.sum()) / max(len(wrong), 1)}

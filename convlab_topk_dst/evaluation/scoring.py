@@ -13,7 +13,7 @@ from ..decoding.settings import Decoding
 from ..runtime.hardware import describe
 from ..tracking.pieces import Pieces
 from ..tracking.tracker import Prediction, Tracker
-from .metrics import Comparison, calibration_error, precision_recall_f1
+from .metrics import Comparison, calibration_error, confident_errors, precision_recall_f1
 
 
 class Evaluation:
@@ -25,27 +25,32 @@ class Evaluation:
         dialogues: Sequence[Dialogue],
         found: list[list[Prediction]] | None = None,
         *,
+        domains: Sequence[str] | None = None,
         own_domains: bool = False,
     ) -> None:
-        """``found`` has the tracker's predictions, if they are at hand. With ``own_domains``, the tracker is told
-        which domains the data lists for each dialogue."""
-        self.tracker, self.dialogues, self.own_domains = tracker, dialogues, own_domains
-        self.by_dialogue = found or _predict(tracker, dialogues, own_domains)
+        """``found`` has the tracker's predictions, if they are at hand. ``domains`` are those in play in the whole
+        data set. With ``own_domains``, the tracker is told which the data lists for each dialogue."""
+        self.tracker, self.dialogues, self.domains, self.own_domains = tracker, dialogues, domains, own_domains
+        self.by_dialogue = found or self._predict()
         self.predictions = [turn for turns in self.by_dialogue for turn in turns]
         self.gold: list[State] = [state or {} for dialogue in dialogues for state in dialogue.states]
         self.gold_acts = [acts for dialogue in dialogues for acts in dialogue.acts]
         self.predicted = [tracker.ontology.state(turn.keys) for turn in self.predictions]
         self.comparison = Comparison(self.gold, self.predicted)
 
+    def on(self, dialogues: Sequence[Dialogue]) -> Evaluation:
+        """The same tracker on other dialogues."""
+        return Evaluation(self.tracker, dialogues, domains=self.domains, own_domains=self.own_domains)
+
     def decoded(self, decoding: Decoding) -> Evaluation:
         """The scores of a tracker with another decoding. Only the papers' input and long turns need the network."""
         tracker = self.tracker.decoded(decoding)
         exchanges = [dialogue.exchanges for dialogue in self.dialogues]
         if tracker.checkpoint.model.reads_state or Pieces(exchanges, tracker.engine.featurizer).dialogues != exchanges:
-            return Evaluation(tracker, self.dialogues, own_domains=self.own_domains)
+            return Evaluation(tracker, self.dialogues, domains=self.domains, own_domains=self.own_domains)
         found = [tracker.decoder.follow(turn.reading for turn in turns) for turns in self.by_dialogue]
         found = [tracker.conventional(dialogue.exchanges, turns) for dialogue, turns in zip(self.dialogues, found)]
-        return Evaluation(tracker, self.dialogues, found, own_domains=self.own_domains)
+        return Evaluation(tracker, self.dialogues, found, domains=self.domains, own_domains=self.own_domains)
 
     def summary(self) -> dict[str, Any]:
         counts = {"dialogues": len(self.dialogues), "turns": len(self.gold)}
@@ -82,6 +87,17 @@ class Evaluation:
         columns = [self.tracker.ontology.index["/".join(slot)] for slot in self.comparison.slots]
         return np.array([turn.chances for turn in self.predictions])[:, columns]
 
+    def _predict(self) -> list[list[Prediction]]:
+        groups: dict[frozenset[str], list[int]] = {}
+        known = frozenset(self.tracker.ontology.domains if self.own_domains else ())
+        for place, dialogue in enumerate(self.dialogues):
+            groups.setdefault(known.intersection(dialogue.domains), []).append(place)
+        found: dict[int, list[Prediction]] = {}
+        for domains, places in groups.items():
+            exchanges = [self.dialogues[place].exchanges for place in places]
+            found.update(zip(places, self.tracker.predict(exchanges, domains or self.domains)))
+        return [found[place] for place in range(len(self.dialogues))]
+
     def _calibration(self) -> dict[str, float]:
         line, comparison = self.tracker.checkpoint.decoding.confidence, self.comparison
         confidence = np.vectorize(lambda chance: calibrated(chance, line), otypes=[float])(self.chances())
@@ -91,6 +107,7 @@ class Evaluation:
             "calibration_error_filled": calibration_error(
                 confidence[comparison.given], comparison.right[comparison.given]
             ),
+            **confident_errors(confidence[comparison.given], comparison.right[comparison.given]),
         }
 
     def _requests(self) -> dict[str, float]:
@@ -103,17 +120,6 @@ class Evaluation:
                 hits, given, wanted = hits + len(ours & theirs), given + len(ours), wanted + len(theirs)
         names = "request_precision", "request_recall", "request_f1"
         return dict(zip(names, precision_recall_f1(hits, given, wanted))) if wanted else {}
-
-
-def _predict(tracker: Tracker, dialogues: Sequence[Dialogue], own_domains: bool) -> list[list[Prediction]]:
-    groups: dict[frozenset[str], list[int]] = {}
-    known = frozenset(tracker.ontology.domains if own_domains else ())
-    for place, dialogue in enumerate(dialogues):
-        groups.setdefault(known.intersection(dialogue.domains), []).append(place)
-    found: dict[int, list[Prediction]] = {}
-    for domains, places in groups.items():
-        found.update(zip(places, tracker.predict([dialogues[place].exchanges for place in places], domains or None)))
-    return [found[place] for place in range(len(dialogues))]
 
 
 def is_labelled(act: Act, labels: frozenset[Act]) -> bool:

@@ -45,5 +45,5 @@ def score_styles(plain: Evaluation) -> dict[str, float]:
             replace(dialogue, exchanges=[Exchange(*map(style, exchange)) for exchange in dialogue.exchanges])
             for dialogue in plain.dialogues
         ]
-        scores[name] = Evaluation(plain.tracker, typed).comparison.scores()["joint_goal_accuracy_exact"]
+        scores[name] = plain.on(typed).comparison.scores()["joint_goal_accuracy_exact"]
     return scores

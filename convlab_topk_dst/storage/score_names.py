@@ -11,6 +11,7 @@ SCORE_LABELS = {
     "request_f1": "request F1",
     "calibration_error": "calibration error, all slots",
     "calibration_error_filled": "calibration error, filled slots",
+    "confident_wrong": "wrong, of the values with a confidence above 0.9",
 }
 
 

@@ -58,6 +58,25 @@ def test_own_domains_are_used_said_and_recorded(cli, services, tmp_path):
     assert "given each dialogue's domains" in Tracker.from_pretrained(folder).checkpoint.results[-1]["data"]
 
 
+def test_other_slots_are_left_out_and_named(evaluate, cli, tmp_path):
+    files = toy.files()
+    whole = json.loads(evaluate("--data", toy.write_zip(tmp_path / "whole.zip", files), "--json").out)
+    turns = [turn for dialogue in files["dialogues.json"] for turn in dialogue["turns"] if "state" in turn]
+    for labelled in (*turns, files["ontology.json"]):
+        labelled["state"] = {"cafe": {**labelled["state"]["cafe"], "music": "jazz"}, "boat": {"pier": "north"}}
+    data = toy.write_zip(tmp_path / "data.zip", files)
+    summary = json.loads(evaluate("--data", data, "--json", "--renamed", "--report", tmp_path / "report.html").out)
+    assert summary["left_out"] == {
+        "only_in_data": ["cafe/music", "boat/pier"],
+        "only_in_tracker": ["bike/place", "bike/time", "bike/basket"],
+    }
+    assert summary["joint_goal_accuracy"] == whole["by_domain"]["cafe"]["joint_goal_accuracy"]
+    out = evaluate("--data", data).out
+    assert "without 2 of its slots" in out and "the tracker lacks them: cafe/music, boat/pier" in out
+    assert "slot F1" in out and "confidence above 0.9" in out
+    cli("evaluate", "--model", "topk", "--data", data, fails="no slot in common")
+
+
 def test_each_rule_is_left_out_in_turn(cli, tmp_path):
     tracker, files = Tracker.from_pretrained(MODEL), toy.files()
     tracker = tracker.decoded(replace(tracker.checkpoint.decoding, keep_weight=1e9))

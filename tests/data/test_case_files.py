@@ -30,6 +30,13 @@ def test_cases_are_read_with_their_lines(tmp_path, encoding):
     assert cases[1].where.startswith("line 3 of ")
 
 
+def test_a_conversation_has_a_state_for_each_turn_and_unknown_fields_are_passed_over(tmp_path):
+    turns = [{"role": "assistant", "content": "Hello."}, ["user", "a table"], ["user", "for two"]]
+    line = {"id": 7, "status": "checked", "turn": 2, "turns": turns, "states": [{}, GOOD["state"]]}
+    [case] = read_cases(write(tmp_path, line))
+    assert (case.kind, case.states, case.exchanges[0]) == ("conversation", line["states"], ("Hello.", "a table"))
+
+
 @pytest.mark.parametrize("indent", [None, 2])
 def test_cases_may_be_one_json_list(tmp_path, indent):
     cases = read_cases(write(tmp_path, json.dumps([GOOD, GOOD], indent=indent)))
@@ -42,10 +49,13 @@ def test_cases_may_be_one_json_list(tmp_path, indent):
         ('{"kind": ', "not valid JSON"),
         (["a table"], "must be an object"),
         ({"kind": "party", "turns": ["hi"]}, "has no 'state'"),
-        ({**GOOD, "request": []}, "unknown field 'request'"),
+        ({**GOOD, "request": []}, "unknown field 'request'; did you mean 'requests'"),
+        ({"Turns": ["hi"], "state": {}}, "did you mean 'turns'"),
+        ({"turns": ["hi"], "sate": {}}, "did you mean 'state'"),
+        ({"turns": GOOD["turns"], "states": [{}]}, "2 user turns, so its 'states'"),
         ({**GOOD, "kind": " "}, "a kind is a name"),
-        ({**GOOD, "turns": "hi"}, "not a list of strings"),
-        ({**GOOD, "turns": [2]}, "not a list of strings"),
+        ({**GOOD, "turns": "hi"}, "has no turns"),
+        ({**GOOD, "turns": [2]}, "must be a string"),
         ({**GOOD, "turns": []}, "has no turns"),
         ({**GOOD, "turns": ["hi", "Hello."]}, "first and last"),
         ({**GOOD, "turns": ["a" * 100_001]}, "the limit is"),

@@ -58,12 +58,22 @@ def test_what_counts_as_the_same_value(got, expected, right):
 
 def test_cases_are_scored_on_their_last_turn_and_by_kind():
     assert CaseScores(scripted(), CASES).summary() == {
-        "cases": 5,
-        "right": 3 / 5,
-        "confident_values": 2,
-        "confident_wrong": 1 / 2,
-        "by_kind": {"plain": {"cases": 2, "right": 1 / 2}, "asking": {"cases": 3, "right": 2 / 3}},
+        **{"cases": 5, "turns": 5, "right": 3 / 5, "whole": 3 / 5},
+        **{"slot_f1": 3 / 4, "confident_values": 2, "confident_wrong": 1 / 2},
+        "by_kind": {
+            "plain": {"cases": 2, "turns": 2, "right": 1 / 2, "whole": 1 / 2},
+            "asking": {"cases": 3, "turns": 3, "right": 2 / 3, "whole": 2 / 3},
+        },
     }
+
+
+def test_a_conversation_is_scored_at_each_turn_and_an_error_is_listed_where_it_begins():
+    turns, oak = ["oak;", "Sure?", "elm;", "Sure?", "elm;", "Sure?", "oak;"], {"hotel/name": "oak"}
+    scores = CaseScores(scripted(), [Case("talk", turns, oak, earlier_states=[oak] * 3), CASES[0]])
+    summary = scores.summary()
+    assert [summary[key] for key in ("turns", "right", "whole", "confident_wrong")] == [5, 3 / 5, 1 / 2, 2 / 5]
+    assert [(wrong["turns"], wrong["got"]) for wrong in scores.failures()] == [(turns[:3], {"hotel/name": "elm"})]
+    assert "talk 1 4 50.00 0.00" in " ".join(show(scores).split())
 
 
 def test_the_summary_is_calibrated_and_the_values_are_not():

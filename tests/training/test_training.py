@@ -125,7 +125,7 @@ def test_keep_weight_changes_the_decoding_and_not_the_network(cli, toy_model, to
 
 
 def test_a_bundled_checkpoint_is_fine_tuned_onto_new_slots(cli, toy_data, tmp_path):
-    cli("evaluate", "--model", "topk", "--data", toy_data, fails="only the data has cafe/drink")
+    cli("evaluate", "--model", "topk", "--data", toy_data, fails="no slot in common")
     cli("train", "--init-from", "topk", "--data", toy_data, "--output", tmp_path / "model", "--epochs", 5)
     scores = json.loads(cli("evaluate", "--model", tmp_path / "model", "--data", toy_data, "--json").out)
     assert scores["joint_goal_accuracy"] > 0.9
