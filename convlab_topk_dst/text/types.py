@@ -32,7 +32,7 @@ class Form(IntEnum):
     NEXT = 11
     """A shift to the first such weekday, or day of the month, after a slot's date."""
     NEAREST = 12
-    """A shift to that weekday in the week of a slot's date, or to that day in its month."""
+    """A shift to that weekday in a slot's week, to that day in its month, or to those minutes near its time."""
     PAST = 13
     """The latest such date before today."""
     ALTERNATIVE = 14

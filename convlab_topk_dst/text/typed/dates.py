@@ -9,8 +9,8 @@ from typing import Iterator
 from ..types import Form, Mention
 from ..v2.days import WEEKDAYS
 from ..v2.line import Line
+from .amounts import Amount, ordinal
 from .keys import shifted
-from .numbers import Amount, ordinal
 from .relative_dates import relative_dates
 from .spelt_dates import DAY, Dated, calendar_dates
 

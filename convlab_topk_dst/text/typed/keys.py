@@ -1,7 +1,8 @@
 """The keys of typed readings, and the sums that shifts stand for.
 
 A shift's key starts with a space, which no value's key does, and ends with its unit: ``" +60 minutes"``,
-``" -2 count"``, ``" next friday days"``, ``" nearest 7 days"``.
+``" -2 count"``, ``" next friday days"``, ``" nearest 7 days"`` for the 7th,
+``" nearest 15 minutes"`` for a quarter past.
 """
 
 from __future__ import annotations
@@ -18,7 +19,7 @@ from ..v2.days import WEEKDAYS
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _NUMBER = re.compile(r"-?\d+(\.\d+)?")
 _SHIFT = re.compile(
-    r" (?P<amount>[+-]\d+(?:\.\d+)?) (?P<unit>minutes|days|count)| (?P<anchor>next|nearest|previous) (?P<day>\w+) days"
+    r" (?:(?P<amount>[+-]\d+(?:\.\d+)?)|(?P<anchor>next|nearest|previous) (?P<target>\w+)) (?P<unit>minutes|days|count)"
 )
 
 
@@ -40,7 +41,7 @@ def reading_type(key: str) -> str | None:
 def shift_unit(key: str) -> str | None:
     """``minutes``, ``days`` or ``count`` for a shift's key, and ``None`` for any other."""
     shift = _SHIFT.fullmatch(key)
-    return (shift["unit"] or "days") if shift else None
+    return shift["unit"] if shift else None
 
 
 def shifted(key: str, value: str) -> str | None:
@@ -49,7 +50,7 @@ def shifted(key: str, value: str) -> str | None:
     if not shift:
         return None
     if shift["unit"] == "minutes":
-        return _shifted_time(value, int(shift["amount"]))
+        return _shifted_time(value, shift)
     if shift["unit"] == "count":
         return _shifted_number(value, Decimal(shift["amount"]))
     if value in WEEKDAYS and shift["amount"]:
@@ -71,10 +72,15 @@ def day_of_month(start: date, day: int, step: int = 1) -> date | None:
     return None
 
 
-def _shifted_time(value: str, minutes: int) -> str | None:
+def _shifted_time(value: str, shift: re.Match[str]) -> str | None:
     time = TIME.fullmatch(value)
     if not time:
         return None
+    if shift["amount"]:
+        minutes = int(shift["amount"])
+    else:
+        ahead = (int(shift["target"]) - int(time[2])) % 60
+        minutes = ahead if ahead <= 30 else ahead - 60
     hour, minute = divmod(int(time[1]) * 60 + int(time[2]) + minutes, 60)
     return f"{hour % 24:02d}:{minute:02d}"
 
@@ -93,7 +99,7 @@ def _shifted_date(value: str, shift: re.Match[str]) -> str | None:
         if shift["amount"]:
             found: date | None = start + timedelta(days=int(shift["amount"]))
         else:
-            found = _anchored(start, shift["anchor"], shift["day"])
+            found = _anchored(start, shift["anchor"], shift["target"])
     except (ValueError, OverflowError):
         return None
     return found.isoformat() if found else None

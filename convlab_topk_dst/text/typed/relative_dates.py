@@ -12,14 +12,16 @@ from dateutil.relativedelta import relativedelta, weekdays
 from ..types import Form
 from ..v2.days import NTH, ORDINALS, WEEKDAYS
 from ..v2.line import COUNTED, Line, either, vocabulary
+from .amounts import Amount, ordinal
 from .keys import day_of_month, next_weekday
-from .numbers import Amount, ordinal
 from .spelt_dates import MONTH, WEEKDAY, WEEKDAY_NUMBERS, Choices, Dated, around, month_number, yearly
 
 _TOMORROW = ("tomorrow", "tommorow", "tomorow", "tommorrow", "tmrw", "tmr", "tmw", "tomoz", "tomoro", "2moro")
 _NEAR_DAYS = {
     **dict.fromkeys(("today", "todays", "tonight", "tonights", "tonite", "this morning", "this afternoon"), 0),
-    **dict.fromkeys(("this evening", "this lunchtime", "right now", "straight away", "right away"), 0),
+    **dict.fromkeys(
+        ("this evening", "this lunchtime", "this arvo", "2nite", "right now", "straight away", "right away"), 0
+    ),
     **dict.fromkeys((*_TOMORROW, "tomorrows"), 1),
     **{f"day after {name}": 2 for name in _TOMORROW},
     **dict.fromkeys(("yesterday", "yesterdays", "last night", "last nights"), -1),
@@ -57,6 +59,7 @@ _NTH_DAY = re.compile(
     rf"|(?:(?<=the )|(?<=day )|(?<=on )|(?<=^ ))(?:{NTH}|(?<!^ )\d\d?(?! {COUNTED}| [ap]m | oclock )))"
     r"(?= (?!(?:one|floor|time|birthday|anniversary|class|option|attempt|year) ))"
 )
+_AFTER_DAY = re.compile(r" (?:$|(?:[.,?]|at|to|for|until|till|and|or|please|then|instead|if|from|around) )")
 _WEEKDAY = re.compile(
     r" (?:(?P<week_before>(?:this|next|last) week|week after next)(?: ,)?(?: on)?(?: the)? "
     r"|(?P<which>this coming|this past|this|next|last|coming) )?"
@@ -75,7 +78,7 @@ _WEEKDAY_WORDS = frozenset([*WEEKDAY_NUMBERS, *(f"{name}s" for name in WEEKDAY_N
 def relative_dates(line: Line, amounts: list[Amount], today: date) -> Iterator[Dated]:
     """Those with more words come first."""
     for amount in amounts:
-        if amount.unit not in ("", "minute", "hour", "decade") and 0 < amount.duration < 1000:
+        if amount.unit in ("day", "week", "fortnight", "month", "year") and 0 < amount.duration < 1000:
             yield from _counted(line, amount, today)
     if not _NAMING_WORDS.isdisjoint(line.texts):
         for match in _NAMED_DAY.finditer(line.text):
@@ -83,12 +86,15 @@ def relative_dates(line: Line, amounts: list[Amount], today: date) -> Iterator[D
     for match in _IN_MONTH.finditer(line.text):
         yield Dated(*line.run(*match.span()), _in_month(match, today))
     for match in _NTH_DAY.finditer(line.text):
+        if match["nth"] in ("first", "second", "third") and not _AFTER_DAY.match(line.text, match.end()):
+            continue
         day = ordinal(match["nth"])
         choices = _nth_day(day, match["weekday"], today) if 0 < day < 32 else {}
         # "Sunday 11" is more often an hour, so the weekday is read too.
         may_be_hour = bool(match["weekday"]) and match["nth"].isdecimal()
         if choices and (not may_be_hour or choices[Form.DATE].weekday() == WEEKDAY_NUMBERS[match["weekday"]]):
-            yield Dated(*line.run(*match.span()), choices, str(day), encloses=may_be_hour)
+            open_day = "" if match["weekday"] else str(day)
+            yield Dated(*line.run(*match.span()), choices, open_day, encloses=may_be_hour)
     if not _WEEKDAY_WORDS.isdisjoint(line.texts):
         for match in _WEEKDAY.finditer(line.text):
             is_open = match[0].strip() == match["weekday"] != "weekend"

@@ -8,23 +8,30 @@ from typing import Iterator
 
 from ..types import Form, Mention, Word
 from ..v2.line import Line, vocabulary
+from .amounts import Amount
 from .keys import number_key
-from .numbers import Amount
 
-_DIRECTIONS = vocabulary(
-    "later earlier sooner before after back forward forwards ahead prior beforehand afterwards more fewer less extra "
-    "longer shorter higher lower off up down"
+_LATER_OR_EARLIER = vocabulary(
+    "later earlier sooner before after back forward forwards ahead prior beforehand afterwards"
 )
-_MOVES = _DIRECTIONS - {"more", "fewer", "less", "up", "down", "off"} | vocabulary(
-    "push pushed bring brought move moved shift shifted delay delayed postpone postponed bump slip late early behind "
-    "extend another add knock shave following"
+_MORE_OR_LESS = vocabulary(
+    "more fewer less extra longer shorter short higher lower bigger smaller larger wider narrower taller deeper "
+    "thicker thinner heavier lighter older younger newer cheaper dearer warmer cooler hotter colder faster slower"
 )
-_CHANGES = vocabulary(
-    "more fewer less extra longer shorter higher lower another additional further add adding added plus minus extend "
-    "increase raise bump reduce decrease cut shorten knock shave drop dropped drops dropping remove lose subtract"
+_DIRECTIONS = _LATER_OR_EARLIER | _MORE_OR_LESS | {"off", "up", "down"}
+_MOVES = _LATER_OR_EARLIER | vocabulary(
+    "push pushed bring brought move moved shift shifted delay delayed postpone postponed prepone bump slip slide pull "
+    "hold advance defer late early behind following"
 )
+_CHANGES = _MORE_OR_LESS | vocabulary(
+    "another additional further add adding added plus minus extend increase raise bump reduce decrease cut shorten "
+    "knock shave trim drop dropped drops dropping remove lose subtract deduct"
+)
+_WEAK_CUES = vocabulary("up down off away top on out that then")
 _WEAK_CHANGES = re.compile(
-    r" (?:(?:up|down) by|take(?: \S+){1,3} (?:off|away)|on top|(?:\d+|one) (?:up|down|off))(?= )"
+    r" (?:(?:up|down)(?: by)?(?: [£$€])? (?:\d\S*|one|an?|half)|take(?: \S+){0,4} (?:off|away)|on top"
+    r"|(?:\d+|one)(?: \S+)? (?:up|down|off)"
+    r"|(?:hours?|min(?:ute)?s|days?|weeks?|years?) (?:on(?= [.,?]| $| from)|out|(?:of|from) th(?:at|en)))(?= )"
 )
 _COMING_OR_NOT = re.compile(
     r" (?:join(?:s|ing)?|(?:com(?:e|es|ing)|along)(?: \S+)? (?:too|as well|now|after all)|tag(?:ging)? along|bringing"
@@ -34,7 +41,8 @@ _COMING_OR_NOT = re.compile(
 _MINUTES = {"minute": 1, "hour": 60}
 _DAYS = {"day": 1, "week": 7, "fortnight": 14}
 _ONE_STEP = re.compile(
-    r" (?:(?<=the )(?P<unit>day|night|morning|evening|afternoon|week|weekend|hour) (?:before|after|prior)"
+    r" (?:(?P<unit>day|night|morning|evening|afternoon|week|weekend|hour)"
+    r" (?:before|after(?! tom| next)|prior|later|earlier|sooner)"
     r"|(?:next|following|previous) (?P<following>day|night|morning|evening|afternoon|week|weekend)"
     r"|(?P<weekday>following|previous) [a-z]+day|[a-z]+day (?P<week>after|before))(?= )"
 )
@@ -42,20 +50,28 @@ _ONE_STEP = re.compile(
 
 def shift_readings(line: Line, amounts: list[Amount]) -> Iterator[Mention]:
     moves = not _MOVES.isdisjoint(line.texts)
-    changes = not _CHANGES.isdisjoint(line.texts) or _WEAK_CHANGES.search(line.text)
+    changes = not _CHANGES.isdisjoint(line.texts)
+    if amounts and not _WEAK_CUES.isdisjoint(line.texts):
+        changes = changes or bool(_WEAK_CHANGES.search(line.text))
     company = _COMING_OR_NOT.search(line.text)
     for amount in amounts:
         if amount.unit and (moves or changes):
             yield from _duration_shifts(line, amount)
-        if (changes or company) and (amount.form == Form.EXACT or amount.unit or _is_one_more(line, amount)):
+        if not amount.unit and amount.value % 5 == 0 and _is_moved_by(line, amount):
+            yield from _both_ways(amount.first, _with_direction(line, amount.last), amount.value, "minutes")
+        is_step = amount.form == Form.EXACT or amount.unit or _is_one_more(line, amount)
+        if is_step and (changes or company or (moves and amount.unit in ("month", "year"))):
             last = _with_direction(line, amount.last)
             yield from _both_ways(amount.first, last, amount.duration, "count")
     if company and all(amount.value != 1 or amount.form != Form.EXACT for amount in amounts):
         yield from _both_ways(*line.run(*company.span()), Decimal(1), "count")
-    for match in _ONE_STEP.finditer(line.text):
+    for match in _ONE_STEP.finditer(line.text) if moves or not {"next", "previous"}.isdisjoint(line.texts) else ():
+        first, last = line.run(*match.span())
+        if any(amount.first <= first <= amount.unit_last for amount in amounts):
+            continue
         unit = match["unit"] or match["following"] or "week"
         step, kind = (60, "minutes") if unit == "hour" else (7 if unit.startswith("week") else 1, "days")
-        yield from _both_ways(*line.run(*match.span()), Decimal(step), kind)
+        yield from _both_ways(first, last, Decimal(step), kind)
 
 
 def party_shifts(words: list[Word], parties: list[Mention]) -> Iterator[Mention]:
@@ -73,7 +89,16 @@ def party_shifts(words: list[Word], parties: list[Mention]) -> Iterator[Mention]
 
 def _is_one_more(line: Line, amount: Amount) -> bool:
     """As in "another bag", "an extra bag" and "add a bag"."""
-    return not _CHANGES.isdisjoint(line.texts[max(amount.first - 2, 0) : amount.last + 3])
+    near = line.texts[max(amount.first - 2, 0) : amount.last + 4]
+    return not _CHANGES.isdisjoint(near) or "off" in near
+
+
+def _is_moved_by(line: Line, amount: Amount) -> bool:
+    """Whether a bare number may be minutes, as in "15 later" and "push it back 10"."""
+    before, after = line.at(amount.first - 1), line.at(amount.last + 1)
+    return amount.value <= 90 and (
+        before in ("back", "forward", "another") or after in _LATER_OR_EARLIER | {"late", "early"}
+    )
 
 
 def _duration_shifts(line: Line, amount: Amount) -> Iterator[Mention]:

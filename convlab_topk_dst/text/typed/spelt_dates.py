@@ -14,7 +14,7 @@ from dateutil.relativedelta import relativedelta
 from ..types import Form
 from ..v2.days import NTH, SHORT_DAYS, WEEKDAYS
 from ..v2.line import COUNTED, Line, either
-from .numbers import ordinal
+from .amounts import ordinal
 
 Choices = Dict[Form, date]
 """The dates that some words may mean."""
@@ -23,7 +23,7 @@ MONTHS = frozenset(name.lower() for names in parser.parserinfo.MONTHS for name i
 WEEKDAY_NUMBERS = {name: WEEKDAYS.index(SHORT_DAYS.get(name, name)) for name in (*WEEKDAYS, *SHORT_DAYS)}
 MONTH, WEEKDAY = either(MONTHS), either(WEEKDAY_NUMBERS)
 DAY = rf"(?:{NTH}|\d\d?(?! {COUNTED}| [ap]m | oclock ))"
-_YEAR = rf"(?:19|20) ?\d\d|(?<!, )(?:[3-9]\d|0\d)(?! {COUNTED})"
+_YEAR = rf"(?:1[6-9]|20) ?\d\d|(?<!, )(?:[3-9]\d|0\d)(?! {COUNTED})"
 _IN_WORDS = re.compile(
     rf" (?:(?P<weekday>{WEEKDAY})(?: ,)?(?: the)? )?"
     rf"(?:(?P<day>{DAY})(?: of)? (?P<month>{MONTH})(?!(?<=may) (?:i|we|be|have|not) )"
@@ -34,7 +34,7 @@ _IN_FIGURES = re.compile(
     rf" (?:(?P<weekday>{WEEKDAY})(?: ,)?(?: the)? )?"
     rf"(?:(?P<whole>\d{{4}}([-/.])\d\d?\3\d\d?|\d\d?([-/.])(?:\d\d?|{MONTH})\4(?:\d\d){{1,2}}"
     r"|\d\d? \d\d? (?:19|20)\d\d)"
-    rf"|(?P<pair>\d\d? / \d\d?|(?:(?<=on )|(?<=the ))\d\d?\.\d\d?)(?! {COUNTED}))(?= )"
+    rf"|(?P<pair>\d\d? / \d\d?|(?:(?<=on )|(?<=the ))\d\d?\.\d\d?|[0-3]\d\.(?:0[1-9]|1[0-2]))(?! {COUNTED}))(?= )"
 )
 _NAMES = parser.parserinfo()
 _LEAP_YEAR = datetime(2000, 1, 1)

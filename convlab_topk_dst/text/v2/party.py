@@ -9,7 +9,7 @@ from ..types import Form, Mention
 from .days import WEEKDAYS
 from .line import COUNTED, Line, either, vocabulary
 
-_COMPANIONS = vocabulary(
+COMPANIONS = vocabulary(
     "wife husband partner spouse girlfriend boyfriend fiance fiancee date hubby missus friend mate buddy pal "
     "colleague coworker worker boss manager assistant client associate teammate classmate roommate flatmate housemate "
     "neighbour neighbor companion mother mum mom father dad parent son daughter brother sister sibling cousin aunt "
@@ -22,12 +22,12 @@ _STRANGERS = vocabulary(
 )
 _PAIRS = vocabulary("couple pair")
 _PLURALS = {
-    **{f"{noun}s": noun for noun in _COMPANIONS | _STRANGERS | _PAIRS},
+    **{f"{noun}s": noun for noun in COMPANIONS | _STRANGERS | _PAIRS},
     **{"children": "child", "grandchildren": "grandchild", "babies": "baby", "buddies": "buddy", "wives": "wife"},
     **{"people": "person", "ppl": "person", "men": "man", "women": "woman", "ladies": "lady"},
 }
 _COME_IN_TWOS = vocabulary("parents grandparents twins")
-_NOUNS = frozenset([*_COMPANIONS, *_STRANGERS, *_PAIRS, *_PLURALS])
+_NOUNS = frozenset([*COMPANIONS, *_STRANGERS, *_PAIRS, *_PLURALS])
 _SELF = vocabulary("me myself i")
 _OWNER = "(?:my|our|his|her|their)"
 _KIND = either(
@@ -128,7 +128,7 @@ def _item(match: re.Match[str]) -> _Item:
     size = _count(count) if count else 2 if typed in _COME_IN_TWOS else int(typed == noun)
     if not (count or match["owner"]) and noun in ("other", "half", "date", "guest", "member", *_PAIRS):
         size = 0
-    related = match["owner"] not in (None, "the") or noun in _COMPANIONS or " other " in match[0]
+    related = match["owner"] not in (None, "the") or noun in COMPANIONS or " other " in match[0]
     return _Item(*match.span(), size * (2 if noun in _PAIRS else 1), noun, related)
 
 
