@@ -10,6 +10,7 @@ from .databases import cell_value
 from .tables import SUFFIXES, read_table, squash
 
 PATTERNS = tuple(f"*[dD][bB]{suffix}" for suffix in SUFFIXES)
+_UNTRACKED_IN_MULTIWOZ = ("bus_db.json", "police_db.json")
 _Known = Mapping[str, Collection[str]]
 """A domain's slots, each with its known values in lower case."""
 
@@ -29,7 +30,7 @@ def read_databases(files: Mapping[str, bytes], domains: Mapping[str, _Known]) ->
         best = [domain for domain in candidates if 0 < columns[domain] == max(columns.values())]
         if len(best) == 1:
             databases[best[0]] += found[best[0]]
-        else:
+        elif candidates or name not in _UNTRACKED_IN_MULTIWOZ:
             logging.getLogger(__name__).warning(
                 f"warning: {name} is not used. A database is named DOMAIN_db, for one of {', '.join(domains)}, "
                 "and has columns that are named as that domain's slots"

@@ -14,6 +14,7 @@ from .reading import cell_text, read_bytes
 from .tables import read_table, squash
 
 _NOT_KNOWN = ("na", "nan", "none", "null", "unknown")
+_SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]")
 _YES = ("yes", "true", "y", "t", "1", "free", "available", "included", "✓", "✔")
 _NO = ("no", "false", "n", "f", "0", "unavailable", "not available", "✗", "✘")
 
@@ -33,14 +34,14 @@ def read_database(source: Any, ontology: Ontology, domain: str) -> dict[str, dic
     numbered = {f"row {number} of {name}": row for number, row in enumerate(rows, 1)}
     if not numbered:
         raise TrackerError(f"{name} has no rows")
-    result = {where: _read_row(row, slots, where) for where, row in numbered.items()}
+    result = {where: _read_row(row, slots, where, ontology) for where, row in numbered.items()}
     if not any(result.values()):
         names = ", ".join(slot.name for slot in slots.values())
         raise TrackerError(f"{name} has no value in a column that is named as a slot of {domain}: {names}")
     return result
 
 
-def _read_row(row: Any, slots: Mapping[str, Slot], where: str) -> dict[str, str]:
+def _read_row(row: Any, slots: Mapping[str, Slot], where: str, ontology: Ontology) -> dict[str, str]:
     if not isinstance(row, Mapping):
         raise TrackerError(f"{where} must be an object of columns and their values")
     values: dict[str, str] = {}
@@ -50,26 +51,28 @@ def _read_row(row: Any, slots: Mapping[str, Slot], where: str) -> dict[str, str]
             continue
         if not isinstance(raw, (str, Real)):
             raise TrackerError(f"{where} has {raw!r} for {column!r}; give one text or number, and a row for each")
-        text = _spell(raw, slot, where)
+        text = _spell(raw, slot, where, ontology)
         if text and values.setdefault(slot.name, text) != text:
             raise TrackerError(f"{where} has two columns for {slot.label}, with {values[slot.name]!r} and {text!r}")
     return values
 
 
-def _spell(raw: str | Real, slot: Slot, where: str) -> str:
+def _spell(raw: str | Real, slot: Slot, where: str, ontology: Ontology) -> str:
     known = {value.lower() for value in (*slot.values.values(), *slot.database.values())}
     text = cell_value(raw, slot.name, known)
     if slot.kind == "number":  # As in "4.0", "4*" or "4 stars".
         text = re.sub(rf"(?i)^(\d+)(?:[.,]00?)?[ -]?(?:[*★]|{re.escape(slot.name.rstrip('s'))}s?)?$", r"\1", text)
+        if text and not re.fullmatch(r"\d+[.,]\d+", text) and not slot.accepts(ontology.key(text)):
+            raise TrackerError(f"{where} has {text!r} for {slot.label}; write a number, or add it with add_values")
     if _is_yes_or_no(known) and text.lower() not in {"", "yes", "no", *known}:
-        raise TrackerError(f"{where} has {text!r} for {slot.label}; write yes or no, or first add it with add_values")
+        raise TrackerError(f"{where} has {text!r} for {slot.label}; write yes or no, or add it with add_values")
     return text
 
 
-def cell_value(raw: str | Real, slot_name: str, known: Collection[str]) -> str:
+def cell_value(raw: object, slot_name: str, known: Collection[str]) -> str:
     """Empty where the row does not know the value. ``known`` are the slot's values, in lower case."""
     text = yes_or_no(cell_text(raw), known)
-    bare = squash(text)
+    bare = "" if _SPREADSHEET_ERROR.fullmatch(text) else squash(text)
     # A restaurant may be called "Nan", and a slot may list "none".
     literal = bare in known or (slot_name == "name" and isinstance(raw, str))
     return "" if bare in ("", DONTCARE) or (bare in _NOT_KNOWN and not literal) else text

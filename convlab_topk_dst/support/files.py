@@ -28,16 +28,16 @@ def is_stream(target: str | os.PathLike[str]) -> bool:
 
 
 @contextmanager
-def staged(target: str | os.PathLike[str], name: object = None) -> Iterator[Path]:
+def staged(target: str | os.PathLike[str]) -> Iterator[Path]:
     """A path at which to write a file or a folder. It replaces ``target`` if the block ends without an error.
 
-    A folder is replaced whole: for one that users may keep files in, see ``staged_files``. Errors call it ``name``.
+    A folder is replaced whole: for one that users may keep files in, see ``staged_files``.
     """
-    with _drafting(target, name or target) as draft:
+    with _drafting(target) as draft:
         try:
             yield draft.path
         except TrackerError as error:
-            raise TrackerError(str(error).replace(str(draft.path), str(name or target))) from None
+            raise TrackerError(str(error).replace(str(draft.path), str(target))) from None
         except RuntimeError:  # All that torch says of a full disk.
             if shutil.disk_usage(draft.path.parent).free < _FULL_BELOW_BYTES:
                 raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC)) from None
@@ -52,7 +52,7 @@ def written_together(texts: Mapping[Any, str]) -> Iterator[None]:
     Streams come last, since what they were sent cannot be taken back.
     """
     with ExitStack() as stack:
-        drafts = [stack.enter_context(_drafting(target, target)) for target in sorted(texts, key=is_stream)]
+        drafts = [stack.enter_context(_drafting(target)) for target in sorted(texts, key=is_stream)]
         for draft in drafts:
             with write_errors(draft.target):
                 draft.path.write_bytes(_encoded(texts[draft.target]))
@@ -124,8 +124,8 @@ class _Draft:
 
 
 @contextmanager
-def _drafting(target: str | os.PathLike[str], name: object) -> Iterator[_Draft]:
-    with write_errors(name):
+def _drafting(target: str | os.PathLike[str]) -> Iterator[_Draft]:
+    with write_errors(target):
         final = None if is_stream(target) else Path(target).expanduser().resolve()
         room = final.parent if final else Path(tempfile.gettempdir())
         room.mkdir(parents=True, exist_ok=True)

@@ -9,8 +9,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Iterator
 
-from .files import replace_file, staged, write_errors
-from .scratch import PREFIX
+from ..errors import TrackerError
+from .files import replace_file, write_errors
+from .scratch import NEW, PREFIX, scratch_in
 
 _COMPLETE = f"{PREFIX}complete"
 
@@ -19,8 +20,16 @@ _COMPLETE = f"{PREFIX}complete"
 def staged_files(folder: Path) -> Iterator[Path]:
     """A path at which to make a folder. If the block ends without an error, its files go into ``folder``."""
     finish_writing(folder)
-    with staged(folder / _COMPLETE if folder.is_dir() else folder, name=folder) as draft:
-        yield draft
+    with write_errors(folder):
+        final = folder.resolve()
+        final.parent.mkdir(parents=True, exist_ok=True)
+        with scratch_in(final if final.is_dir() else final.parent) as scratch:
+            draft = scratch / NEW / "files"
+            try:
+                yield draft
+            except TrackerError as error:
+                raise TrackerError(str(error).replace(str(draft), str(folder))) from None
+            draft.replace(final / _COMPLETE if final.is_dir() else final)
     finish_writing(folder)
 
 

@@ -130,6 +130,13 @@ def test_a_known_value_keeps_its_spelling(multiwoz):
     assert added == {"Blue Door Lodge", "Motel"}
 
 
+def test_a_slot_for_numbers_gets_no_other_value_from_a_table(multiwoz):
+    add_hotels(multiwoz, {"name": "Okapi", "stars": "four", "area": "#REF!"})
+    assert multiwoz.venues["hotel/name"]["okapi"] == {"hotel/stars": "4"}
+    with pytest.raises(TrackerError, match="'about 4' for hotel/stars; write a number"):
+        add_hotels(multiwoz, {"name": "Okapi", "stars": "about 4"})
+
+
 def test_add_values_gives_a_known_name_another_spelling(multiwoz):
     add_values(multiwoz, "hotel/name", ["Acorn Guesthouse"], None, WORDS)
     assert multiwoz.slots[multiwoz.index["hotel/name"]].spell("acornguesthouse", database=True) == "Acorn Guesthouse"

@@ -136,7 +136,7 @@ class _Handler(XetRoutes, BaseHTTPRequestHandler):
     def tree(self, name, revision):
         repo, sha = self.find(name, revision)
         files = repo.commits[sha].items()
-        return [{"type": "file", "path": path, "size": len(own), "oid": _etag(own)} for path, own in files]
+        return [{"type": "file", "path": path, "size": len(data), "oid": _etag(data)} for path, data in files]
 
     def branch(self, name, branch):
         self.may_write()
@@ -154,7 +154,7 @@ class _Handler(XetRoutes, BaseHTTPRequestHandler):
     def batch(self, _):
         self.may_write()
         objects = json.loads(self.body)["objects"]
-        upload = [{**own, "actions": {"upload": {"href": f"{self.server.url}/lfs/{own['oid']}"}}} for own in objects]
+        upload = [{**blob, "actions": {"upload": {"href": f"{self.server.url}/lfs/{blob['oid']}"}}} for blob in objects]
         return {"transfer": "basic", "objects": upload}
 
     def put_blob(self, oid):

@@ -83,6 +83,13 @@ def test_other_files_and_the_folder_itself_stay_in_place(tmp_path):
     assert contents(tmp_path) == {"model": False, "model/a": "new", "model/b": "new", "model/log": "a later line"}
 
 
+def test_a_folder_that_appears_during_the_write_keeps_its_files(tmp_path):
+    with staged_files(tmp_path / "model") as draft:
+        write_text(draft / "a", "new")
+        write_text(tmp_path / "model/log", "mine")
+    assert contents(tmp_path) == {"model": False, "model/a": "new", "model/log": "mine"}
+
+
 @pytest.mark.parametrize(("renames", "left"), [(0, "old"), (1, "new"), (2, "new"), (3, "new")])
 def test_a_kill_leaves_all_old_files_or_all_new_ones(tmp_path, renames, left):
     script = f"""{PRELUDE}from convlab_topk_dst.support.folders import staged_files
