@@ -10,17 +10,26 @@ from .support.process import prepare_process
 from .version import __version__
 
 if TYPE_CHECKING:
-    from .pipeline.components import DisentangledDST, TopKDST
+    from .pipeline.components import DisentangledDST, PassThroughNLU, TopKDST
     from .pipeline.rule_policy import UnifiedRulePolicy
     from .tracking.tracker import Tracker
 
-__all__ = ["DisentangledDST", "TopKDST", "Tracker", "TrackerError", "UnifiedRulePolicy", "__version__"]
+__all__ = [
+    "DisentangledDST",
+    "PassThroughNLU",
+    "TopKDST",
+    "Tracker",
+    "TrackerError",
+    "UnifiedRulePolicy",
+    "__version__",
+]
 
 prepare_process()
 
 # Imported on first use: torch takes seconds to load, and ConvLab may be missing.
 _HOMES = {
     "DisentangledDST": ".pipeline.components",
+    "PassThroughNLU": ".pipeline.components",
     "TopKDST": ".pipeline.components",
     "Tracker": ".tracking.tracker",
     "UnifiedRulePolicy": ".pipeline.rule_policy",

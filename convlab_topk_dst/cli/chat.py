@@ -1,4 +1,4 @@
-"""Talk to ConvLab's rule agent, and see the state change."""
+"""Talk to an agent on ConvLab's database, and see the state change."""
 
 from __future__ import annotations
 

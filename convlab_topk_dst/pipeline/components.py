@@ -1,4 +1,4 @@
-"""The two ConvLab ``DST`` components."""
+"""The two ConvLab ``DST`` components, and the NLU that may stand before them."""
 
 from __future__ import annotations
 
@@ -16,6 +16,7 @@ from .state import new_state, update_state
 
 with convlab_imports():
     from convlab.dst.dst import DST
+    from convlab.nlu import NLU
 
 _Self = TypeVar("_Self", bound="TrackerDST")
 _CONFIDENCE_THRESHOLD = 0.05
@@ -161,3 +162,10 @@ class DisentangledDST(TrackerDST):
     @staticmethod
     def _suits(config: ModelConfig) -> bool:
         return config.reader != "slot"
+
+
+class PassThroughNLU(NLU):
+    """Hands the text on to the tracker. ConvLab's deploy server does not start without an NLU."""
+
+    def predict(self, utterance: str, context: Any = None) -> str:
+        return utterance

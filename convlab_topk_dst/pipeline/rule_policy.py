@@ -8,14 +8,15 @@ from typing import Any
 
 from ..data.acts import Acts, well_formed
 from ..data.history import History
+from ..errors import TrackerError
 from .host import convlab_imports
+from .town import COLUMNS
 
 with convlab_imports(data_files=True):
     from convlab.policy.rule.multiwoz import RulePolicy
     from convlab.policy.rule.multiwoz import policy_agenda_multiwoz as agenda
     from convlab.policy.rule.multiwoz.rule_based_multiwoz_bot import RuleBasedMultiwozBot, booking_info
 
-_OLD_SLOTS = {"price range": "pricerange", "leave at": "leaveAt", "arrive by": "arriveBy"}
 _DESKS = ("police", "hospital")
 """ConvLab's database has them, but MultiWOZ has few dialogues about them, or none."""
 _DOMAINS = ("attraction", "hotel", "restaurant", "taxi", "train", *_DESKS, "general")
@@ -45,12 +46,13 @@ class _System(RuleBasedMultiwozBot):
         # NotBook is the simulator's word for "do not book". Passed on, it makes the bot offer the train for ever.
         acts = [act for act in well_formed(state["user_action"]) if act[1] in _DOMAINS and act[2] != "notbook"]
         old = _old_state(state)
-        acts = _grounded(acts, old, History(state.get("history") or []).last_utterance())
-        objections = [own for domain in dict.fromkeys(act[1] for act in acts) for own in self._objections(domain, old)]
+        acts = desk_requests(acts, History(state.get("history") or []).last_utterance()) or _grounded(acts, old)
+        domains = dict.fromkeys(act[1] for act in acts)
+        objections = [act for domain in domains for act in self._objections(domain, old)]
         settled = {domain for _, domain, _, _ in objections}
         answer = objections + self._answer([act for act in acts if act[1] not in settled], old)
         # With nothing to say the bot greets, and ConvLab's templates word a greeting as a farewell.
-        reply = next((own for intent, own in _REPLIES.items() if any(act[0] == intent for act in acts)), "reqinfo")
+        reply = next((_REPLIES[intent] for intent in _REPLIES if any(act[0] == intent for act in acts)), "reqinfo")
         return answer or [[reply, "general", "", ""]]
 
     def _objections(self, domain: str, old: dict[str, Any]) -> Acts:
@@ -74,28 +76,34 @@ class _System(RuleBasedMultiwozBot):
         return answer or [["nooffer", domain.lower(), "", ""] for domain, rows in self.kb_result.items() if not rows]
 
 
-def _grounded(acts: Acts, old: dict[str, Any], utterance: str) -> Acts:
-    """Without the requests that refer to nothing.
+def require_multiwoz(dst: Any) -> None:
+    needed = {"attraction", "hotel", "restaurant", "taxi", "train"} - dst.state["belief_state"].keys()
+    if needed:
+        raise TrackerError(f"ConvLab's rule policy is MultiWOZ's, and the tracker lacks {', '.join(sorted(needed))}")
 
-    A tracker gives a turn about a desk to the nearest domain that it knows. Such acts go to the desk that is named.
-    """
+
+def desk_requests(acts: Acts, utterance: str) -> Acts:
+    """A tracker gives a turn about a desk to the nearest domain that it knows. These go to the desk that is named."""
     words = set(re.findall(r"[a-z]+", utterance.lower()))
     named = [desk for desk in _DESKS if desk in words]
-    if not named or any(value or intent == "bye" or own in words - {*_DESKS} for intent, own, _, value in acts):
-        filled = [name for name, own in old.items() if any([*own["semi"].values(), *own["book"].values()])]
-        opened = {"general", *_DESKS, *filled, *(domain for intent, domain, _, _ in acts if intent == "inform")}
-        return [act for act in acts if act[1] in opened]
+    if not named or any(value or intent == "bye" or domain in words - {*_DESKS} for intent, domain, _, value in acts):
+        return []
     asked = [slot for intent, _, slot, _ in acts if intent == "request" and slot in ("phone", "address", "postcode")]
     return [["request", named[0], slot, ""] for slot in dict.fromkeys(asked or ["phone", "address"])]
+
+
+def _grounded(acts: Acts, old: dict[str, Any]) -> Acts:
+    """Without the requests that refer to nothing."""
+    filled = [domain for domain, parts in old.items() if any([*parts["semi"].values(), *parts["book"].values()])]
+    opened = {"general", *_DESKS, *filled, *(domain for intent, domain, _, _ in acts if intent == "inform")}
+    return [act for act in acts if act[1] in opened]
 
 
 def _old_state(state: dict[str, Any]) -> dict[str, Any]:
     old: dict[str, Any] = {"police": {"semi": {}, "book": {}}}
     for domain, slots in state["belief_state"].items():
         old[domain] = {
-            "semi": {
-                _OLD_SLOTS.get(slot, slot): value for slot, value in slots.items() if not slot.startswith("book ")
-            },
+            "semi": {COLUMNS.get(slot, slot): value for slot, value in slots.items() if not slot.startswith("book ")},
             "book": {slot[5:]: value for slot, value in slots.items() if slot.startswith("book ")},
         }
     return old
@@ -120,7 +128,7 @@ class _User(agenda.UserPolicyAgendaMultiWoz):
         self.goal = goal or agenda.Goal(self.goal_generator)
         self.domain_goals = self.goal.domain_goals
         listed = {
-            domain: {part: _ListedKeys(own) if isinstance(own, dict) else own for part, own in parts.items()}
+            domain: {part: _ListedKeys(slots) if isinstance(slots, dict) else slots for part, slots in parts.items()}
             for domain, parts in self.domain_goals.items()
         }
         self.agenda = agenda.Agenda(SimpleNamespace(domains=self.goal.domains, domain_goals=listed))

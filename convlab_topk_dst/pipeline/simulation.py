@@ -15,7 +15,7 @@ from ..data.acts import Acts
 from ..errors import TrackerError
 from ..evaluation.significance import Estimate, ratio
 from .host import convlab_imports, quietly
-from .rule_policy import UnifiedRulePolicy
+from .rule_policy import UnifiedRulePolicy, require_multiwoz
 
 with convlab_imports(data_files=True):
     from convlab.dialog_agent import BiSession, PipelineAgent
@@ -64,29 +64,14 @@ class _Evaluator(MultiWozEvaluator):
             self.sys_da_array.remove(f"{domain}_inform_ref_{value}")
 
 
-def rule_agent(
-    dst: Any,
-    *,
-    on_text: bool = True,
-    answers_in_acts: bool = False,
-    policy: type[UnifiedRulePolicy] = UnifiedRulePolicy,
-    templates: type[Templates] = Templates,
-) -> Any:
-    """A system agent of ``dst``, the rule policy and the templates."""
-    needed = {"attraction", "hotel", "restaurant", "taxi", "train"} - dst.state["belief_state"].keys()
-    if needed:
-        raise TrackerError(f"ConvLab's rule policy is MultiWOZ's, and the tracker lacks {', '.join(sorted(needed))}")
-    with quietly():
-        nlg = templates() if on_text else None
-        return PipelineAgent(None, dst, policy(), nlg, "sys", return_semantic_acts=answers_in_acts)
-
-
 class Simulation:
     """The user always hears acts. It speaks ``on_text`` through ConvLab's templates, or else in gold acts."""
 
     def __init__(self, dst: Any, *, on_text: bool) -> None:
-        self.system = rule_agent(dst, on_text=on_text, answers_in_acts=True)
+        require_multiwoz(dst)
         with quietly():
+            templates = Templates() if on_text else None
+            self.system = PipelineAgent(None, dst, UnifiedRulePolicy(), templates, "sys", return_semantic_acts=True)
             nlg = TemplateNLG(is_user=True) if on_text else None
             self._user = PipelineAgent(None, None, UnifiedRulePolicy(character="usr"), nlg, "user")
             self._evaluator = _Evaluator()

@@ -85,6 +85,6 @@ def test_chat_makes_a_good_first_minute(cli, tiny_checkout, monkeypatch):
     lines = ["hi", "Call the police!", "/new", "I want a Thai restaurant in the east.", "What is its postcode?"]
     monkeypatch.setattr("sys.stdin", io.StringIO("\n".join(lines)))
     hello, police, _, _, postcode = cli("chat").out.split("user:")[1:6]
-    assert "system: Hello! I can help" in hello
+    assert "system: I can help" in hello
     assert "01632960099" in police and "taxi" not in police.split("system:")[1]
     assert "food = thai" in postcode and "cb04zz" in postcode
