@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from collections import deque
 from typing import Any, Hashable, NamedTuple, Sequence
 
 from .inputs import Turn
 
-_FIRST_ROOM, _MOST_TOKENS, _MOST_DROPPED = 1, 8192, 1024
+_FIRST_ROOM, _MOST_BYTES, _MOST_DROPPED = 1, 400 << 20, 1024
 
 
 class Memory(NamedTuple):
@@ -18,6 +19,10 @@ class Memory(NamedTuple):
     next_turn: int = 0
     tokens: int = 0
 
+    def bytes(self) -> int:
+        """In fp32."""
+        return 4 * sum(math.prod(tensor.shape) for tensor in (self.tensors or {}).values())
+
 
 class Memories:
     """A dialogue's memory takes megabytes, and nobody says when the dialogue has ended.
@@ -26,24 +31,25 @@ class Memories:
     """
 
     def __init__(self) -> None:
-        self._kept: dict[Hashable, Memory] = {}
+        self._kept: dict[Hashable, tuple[Memory, int]] = {}
+        """With their bytes, the oldest first."""
         self._dropped: deque[int] = deque(maxlen=_MOST_DROPPED)
         self._room = _FIRST_ROOM
 
     def take(self, key: Hashable) -> Memory | None:
-        memory = self._kept.pop(key, None)
+        memory, _ = self._kept.pop(key, (None, 0))
         if memory is None and hash(key) in self._dropped:
             self._room += 1
         return memory
 
     def keep(self, key: Hashable, memory: Memory) -> None:
         self._kept.pop(key, None)
-        self._kept[key], tokens = memory, 0
-        for count, (old, kept) in enumerate(reversed(self._kept.copy().items())):
-            if count >= self._room or tokens > _MOST_TOKENS:
+        self._kept[key], total = (memory, memory.bytes()), 0
+        for count, (old, (_, size)) in enumerate(reversed(self._kept.copy().items())):
+            if count >= self._room or total > _MOST_BYTES:
                 self._kept.pop(old, None)
                 self._dropped.append(hash(old))
-            tokens += kept.tokens
+            total += size
 
     def clear(self) -> None:
         self._kept.clear()
