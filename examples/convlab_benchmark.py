@@ -15,7 +15,9 @@ if "2.1" in tracker.checkpoint.conventions:  # ConvLab's benchmark is MultiWOZ 2
     tracker = Tracker.from_pretrained(*sys.argv[2:3], conventions="2.1")
     print("tracking under the conventions of MultiWOZ 2.1", file=sys.stderr)
 with zipfile.ZipFile(sys.argv[1]) as archive:
-    dialogues = [own for own in json.loads(archive.read("data/dialogues.json")) if own["data_split"] == "test"]
+    dialogues = [
+        dialogue for dialogue in json.loads(archive.read("data/dialogues.json")) if dialogue["data_split"] == "test"
+    ]
 
 rows = []
 for dialogue, states in zip(dialogues, tracker.track_batch(dialogues)):

@@ -131,8 +131,8 @@ def report(tracker, dialogues):
         for slot, value in dialogue["turns"][-1]["state"]["parcel"].items():
             if value:
                 right[slot].append(states[-1]["parcel"][slot].lower() == value.lower())
-    for slot, own in right.items():
-        print(f"{slot}: {sum(own)} of {len(own)}")
+    for slot, hits in right.items():
+        print(f"{slot}: {sum(hits)} of {len(hits)}")
     unseen = [one for slot in OPEN for one in right[slot]]
     print(f"unseen values right: {sum(unseen) / len(unseen):.1%}")
 

@@ -27,7 +27,11 @@ class TrackedData(PolicyDataVectorizer):
     def process_data(self):
         dialogues = load_dataset(self.dataset_name)
         self.data = {
-            split: [row for own in tqdm(dialogues[split][: self.most], split, disable=None) for row in self.rows(own)]
+            split: [
+                row
+                for dialogue in tqdm(dialogues[split][: self.most], split, disable=None)
+                for row in self.rows(dialogue)
+            ]
             for split in ("train", "validation")
         }
         self.data["test"] = self.data["validation"]  # The trainer asks for it, and never reads it.

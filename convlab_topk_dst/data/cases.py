@@ -74,11 +74,12 @@ def _check_names(fields: dict[str, Any], where: str) -> None:
 def _parse_state(raw: Any, where: str) -> dict[str, str]:
     if not isinstance(raw, dict):
         raise TrackerError(f'{where} has a state that is not of the form {{"domain/slot": "value"}}')
-    for label, value in raw.items():
+    state = {label: value for label, value in raw.items() if value is not None}
+    for label, value in state.items():
         _check_label(label, where)
         if not isinstance(value, str):
             raise TrackerError(f'{where} has {value!r} for {label}; a value is a string, "" when empty')
-    return raw
+    return state
 
 
 def _parse_requests(raw: Any, where: str) -> frozenset[str] | None:

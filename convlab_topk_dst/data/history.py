@@ -88,8 +88,9 @@ def read_entry(entry: Any, default_speaker: str) -> tuple[str, Any]:
     is_pair = isinstance(entry, (list, tuple)) and len(entry) == 2 and not isinstance(entry[0], (list, tuple))
     if is_pair:
         speaker, content = entry
-    elif isinstance(entry, Mapping):
-        speaker, content = _read_message(entry)
+    # An agent that is given a message writes it down as the second of a pair.
+    if isinstance(content, Mapping) and (not is_pair or "role" in content):
+        speaker, content = _read_message(content)
     name = str(speaker).strip().lower()
     if name not in _USER + _SYSTEM:
         raise TrackerError(f"has the speaker {speaker!r}; use 'user', and 'system' or 'assistant'")

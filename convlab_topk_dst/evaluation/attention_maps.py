@@ -42,8 +42,10 @@ class AttentionMaps:
         by_dialogue = np.split(right, np.cumsum([len(turns) for turns in evaluation.by_dialogue]))
         for number, dialogue in enumerate(evaluation.dialogues[:_MOST_DIALOGUES]):
             turns = list(map(self._tracker.engine.featurizer.turn, dialogue.exchanges))
-            own = [domain for domain in model.schema.domains if domain in dialogue.domains and evaluation.own_domains]
-            self._add(number, turns, evaluation.by_dialogue[number], by_dialogue[number], model.narrow(own))
+            in_play = [
+                domain for domain in model.schema.domains if domain in dialogue.domains and evaluation.own_domains
+            ]
+            self._add(number, turns, evaluation.by_dialogue[number], by_dialogue[number], model.narrow(in_play))
 
     def _add(
         self, number: int, turns: list[Turn], predictions: Sequence[Prediction], right: np.ndarray, scope: Scope | None
@@ -60,13 +62,13 @@ class AttentionMaps:
                     total: Counter[str] = Counter()
                     for kind, weights in reading.items():
                         names, places = self._askers[kind]
-                        own: Counter[str] = Counter()
+                        counts: Counter[str] = Counter()
                         for word, weight in zip(words, weights[places[slot]].tolist()):
-                            own[word] += weight * word[:1].isalnum()
-                        own = +own  # Drops punctuation and the separators, on which idle heads rest.
-                        total += own
+                            counts[word] += weight * word[:1].isalnum()
+                        counts = +counts  # Drops punctuation and the separators, on which idle heads rest.
+                        total += counts
                         if changed:
-                            self.words[kind][names[places[slot]]] += own
+                            self.words[kind][names[places[slot]]] += counts
                     if not right[at, slot]:
                         self.read_most[number, at, slot] = [word for word, _ in total.most_common(5)]
 
@@ -85,10 +87,16 @@ class AttentionMaps:
             reading = {kind: weights[0].float().mean(0).cpu().numpy() for kind, weights in output.reading.items()}
             mixing = [weights[0].float().mean(1).cpu().numpy() for weights in output.mixing]
             if scope:
-                reading = {kind: self._widened(own, 1, kind, scope) for kind, own in reading.items()}
-                mixing = [self._widened(self._widened(own, 1, "slots", scope), 2, "slots", scope) for own in mixing]
+                reading = {kind: self._widened(weights, 1, kind, scope) for kind, weights in reading.items()}
+                mixing = [
+                    self._widened(self._widened(weights, 1, "slots", scope), 2, "slots", scope) for weights in mixing
+                ]
             for at in range(len(chunk)):
-                yield words, {kind: own[at] for kind, own in reading.items()}, [own[at] for own in mixing]
+                yield (
+                    words,
+                    {kind: weights[at] for kind, weights in reading.items()},
+                    [weights[at] for weights in mixing],
+                )
 
     def _widened(self, weights: np.ndarray, axis: int, kind: str, scope: Scope) -> np.ndarray:
         """With zeros along an axis for the names that are not in the scope."""

@@ -66,11 +66,16 @@ class Ceiling:
         """Each turn's gold values by their slots' positions, and the positions of those that are out of reach."""
         ontology, slots, model = self._ontology, self._ontology.slots, self._checkpoint.model
         states = [
-            {ontology.index[f"{d}/{s}"]: value for d, own in (state or {}).items() for s, value in own.items() if value}
+            {
+                ontology.index[f"{d}/{s}"]: value
+                for d, held in (state or {}).items()
+                for s, value in held.items()
+                if value
+            }
             for state in dialogue.states
         ]
         filled = dict.fromkeys(pair for state in states for pair in state.items())
-        search = SpanSearch(ontology, ((slots[at], own) for at, value in filled for own in value.split("|")))
+        search = SpanSearch(ontology, ((slots[at], spelling) for at, value in filled for spelling in value.split("|")))
         featurizer = self._checkpoint.featurizer
 
         @lru_cache(maxsize=None)
@@ -81,7 +86,9 @@ class Ceiling:
         def reaches(at: int, key: str, number: int) -> bool:
             if key in self._candidates[at] or model.reads_state:
                 return key in self._candidates[at]
-            copied = slots[at].takes(key) and any(key in held.get(ontology.index[own], ()) for own in slots[at].sources)
+            copied = slots[at].takes(key) and any(
+                key in held.get(ontology.index[source], ()) for source in slots[at].sources
+            )
             if copied or key in held.get(at, ()):
                 return True
             window = map(spelled, range(number, max(number - model.config.window, 0) - 1, -1))
@@ -90,8 +97,12 @@ class Ceiling:
 
         held: dict[int, set[str]] = {}
         for number, state in enumerate(states):
-            keys = {at: {ontology.key(own, slots[at]) for own in value.split("|")} for at, value in state.items()}
-            held = {at: {key for key in own - {EMPTY} if reaches(at, key, number)} for at, own in keys.items()}
+            keys = {
+                at: {ontology.key(spelling, slots[at]) for spelling in value.split("|")} for at, value in state.items()
+            }
+            held = {
+                at: {key for key in accepted - {EMPTY} if reaches(at, key, number)} for at, accepted in keys.items()
+            }
             yield state, [at for at in state if not held[at]]
 
 

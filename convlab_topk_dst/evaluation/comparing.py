@@ -76,7 +76,9 @@ def _read_predictions(path: Path, dialogues: Sequence[Dialogue], gold: Sequence[
 
 
 def _filled(state: State) -> frozenset[tuple[str, str, str]]:
-    return frozenset((domain, slot, squash(own)) for domain in state for slot, own in state[domain].items() if own)
+    return frozenset(
+        (domain, slot, squash(value)) for domain in state for slot, value in state[domain].items() if value
+    )
 
 
 def _order(rows: Sequence[dict[str, Any]], dialogues: Sequence[Dialogue], path: Path) -> tuple[list[int], bool]:
@@ -90,8 +92,10 @@ def _order(rows: Sequence[dict[str, Any]], dialogues: Sequence[Dialogue], path: 
     field = next((name for name in _TURN_NUMBERS if all(str(row.get(name)).isdecimal() for row in rows)), None)
     order = []
     for dialogue in dialogues:
-        own = {int(rows[at][field]) if field else at: at for at in places.get(dialogue.id, [])}
-        if len(own) != len(dialogue.states):
-            raise TrackerError(f"{path} has {len(own)} of the {len(dialogue.states)} turns of dialogue {dialogue.id}")
-        order += [own[turn] for turn in sorted(own)]
+        by_turn = {int(rows[at][field]) if field else at: at for at in places.get(dialogue.id, [])}
+        if len(by_turn) != len(dialogue.states):
+            raise TrackerError(
+                f"{path} has {len(by_turn)} of the {len(dialogue.states)} turns of dialogue {dialogue.id}"
+            )
+        order += [by_turn[turn] for turn in sorted(by_turn)]
     return order, field is not None

@@ -47,9 +47,9 @@ def render_report(evaluation: Evaluation, title: str) -> str:
         mixing=(maps.mixing / np.maximum(maps.changes, 1)[:, None]).tolist(),
         words={
             kind: {
-                name: [(word, weight / sum(own.values())) for word, weight in own.most_common(10)]
-                for name, own in sorted(names.items())
-                if own
+                name: [(word, weight / sum(weights.values())) for word, weight in weights.most_common(10)]
+                for name, weights in sorted(names.items())
+                if weights
             }
             for kind, names in maps.words.items()
         },
@@ -70,7 +70,9 @@ def _failing(evaluation: Evaluation, errors: dict[str, np.ndarray], maps: Attent
                 for kind, where in errors.items()
                 for domain, name in (slots[column] for column in where[row].nonzero()[0])
             ]
-            rows = [(*own, own not in before, maps.read_most.get((number, at, index[own[1]]), [])) for own in found]
+            rows = [
+                (*error, error not in before, maps.read_most.get((number, at, index[error[1]]), [])) for error in found
+            ]
             turns.append({"system": exchange.system, "user": exchange.user, "errors": rows})
             before, row = list(found), row + 1
         wrong = sum(bool(turn["errors"]) for turn in turns)

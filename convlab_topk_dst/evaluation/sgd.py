@@ -16,7 +16,7 @@ from ..errors import TrackerError
 
 def require_frames(corpus: Corpus, dialogues: Sequence[Dialogue]) -> None:
     """A frame is one of the services that a user turn's ``active_intent`` names."""
-    services = {service for dialogue in dialogues for own in dialogue.services for service in own}
+    services = {service for dialogue in dialogues for named in dialogue.services for service in named}
     if not services:
         raise TrackerError(f"SGD's rule needs each user turn's 'active_intent', and {corpus.name} has none")
     for service in sorted(services):
@@ -45,12 +45,12 @@ def score_frames(corpus: Corpus, dialogues: Sequence[Dialogue], predicted: Seque
             frames.setdefault(service, []).append((math.prod(scores.values()), filled))
 
     def tally(services: Sequence[str]) -> dict[str, Any]:
-        own = [frame for service in services for frame in frames[service]]
-        averages = [fmean(filled) for _, filled in own if filled]
+        scored = [frame for service in services for frame in frames[service]]
+        averages = [fmean(filled) for _, filled in scored if filled]
         return {
             "services": len(services),
-            "frames": len(own),
-            "joint_goal_accuracy": fmean(joint for joint, _ in own) if own else None,
+            "frames": len(scored),
+            "joint_goal_accuracy": fmean(joint for joint, _ in scored) if scored else None,
             "average_goal_accuracy": fmean(averages) if averages else None,
         }
 
@@ -68,7 +68,7 @@ def _match(gold: str, predicted: str, categorical: bool) -> float:
     spellings = gold.split("|")
     if categorical:
         return float(spellings[0] == predicted)
-    return max(round(fuzz.token_sort_ratio(own, predicted, processor=_plain)) for own in spellings) / 100
+    return max(round(fuzz.token_sort_ratio(spelling, predicted, processor=_plain)) for spelling in spellings) / 100
 
 
 def _plain(text: str) -> str:

@@ -126,7 +126,7 @@ class Clerk(Policy):
         return _question(details) or self._book(domain, f"{names[0]} {in_words(details)}", rows[0])
 
     def _journey(self, domain: str, slots: Row, given: Row, acts: Acts) -> str:
-        route = {slot: slots[slot] for slot in ("departure", "destination", "day") if slot in slots}
+        route: Row = {slot: slots[slot] for slot in ("departure", "destination", "day") if slot in slots}
         timed = "leave at" in given or "arrive by" in given
         indifferent = domain == "train" and (slots["leave at"] or slots["arrive by"])
         question = _question(route) or ("" if timed or indifferent else "When would you like to leave?")

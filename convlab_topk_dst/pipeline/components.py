@@ -81,16 +81,13 @@ class TrackerDST(DST):
         ``action`` may also be an NLU's acts, a chat message, or a whole dialogue, such as a row of ``load_dst_data``.
         """
         history = self.state.setdefault("history", [])
+        if action is not None:
+            _take_back_if_unreadable(history)
         if isinstance(action, Mapping) and is_dialogue(action):
             return self._track(None, list(history_of(action, "the dialogue").entries))
         if action is None or are_acts(action):
             return self._track(action, history)
-        argument = History([action if isinstance(action, Mapping) else ["user", action]], where="update's argument")
-        try:
-            turns = argument.turns()
-        except TrackerError:
-            self._take_back(action)
-            raise
+        turns = History([action if isinstance(action, Mapping) else ["user", action]], where="the argument").turns()
         if turns:
             return self._track(turns[0].acts or turns[0].exchange.user, history)
         return self._track(None, history) if history[-1:] == [action] else self._extend([action], None)
@@ -113,12 +110,6 @@ class TrackerDST(DST):
         self.state.update(state)
         self.info_dict = {"belief_state": {domain: dict(slots) for domain, slots in state["belief_state"].items()}}
         return self.state
-
-    def _take_back(self, utterance: Any) -> None:
-        """An agent writes an utterance down before it calls. Left there, a refused one would fail every later turn."""
-        history = self.state["history"]
-        if history and isinstance(history[-1], list) and history[-1][1:] == [utterance]:
-            history.pop()
 
     def add_values(self, domain: str, slot: str, values: Iterable[str], **options: Any) -> None:
         """See :meth:`Tracker.add_values`."""
@@ -169,3 +160,12 @@ class PassThroughNLU(NLU):
 
     def predict(self, utterance: str, context: Any = None) -> str:
         return utterance
+
+
+def _take_back_if_unreadable(history: list[Any]) -> None:
+    """An agent writes an utterance down before it calls. Left there, a refused one would fail every later turn."""
+    try:
+        History(history).turns(max(len(history) - 1, 0))
+    except TrackerError:
+        history.pop()
+        raise

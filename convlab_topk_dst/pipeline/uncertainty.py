@@ -22,8 +22,8 @@ def uncertainty_fields(tracker: Tracker, prediction: Prediction, user_action: An
         entropies.append(min(entropy / math.log(max(len(slot.values) + 1, 2)), 1.0))
     probabilities = ontology.nest(chances)
     for (intent, domain, name), chance in zip(ontology.acts, prediction.reading.acts):
-        own = probabilities.setdefault(domain, {}).setdefault(name or "none", {})
-        own[intent] = calibrated(chance, decoding.act_confidence) if intent == "request" else chance
+        by_intent = probabilities.setdefault(domain, {}).setdefault(name or "none", {})
+        by_intent[intent] = calibrated(chance, decoding.act_confidence) if intent == "request" else chance
     active = {domain for _, domain, _, _ in well_formed(user_action, ontology)}
     active.update(slot.domain for slot, key in zip(ontology.slots, prediction.keys) if key != EMPTY)
     return {

@@ -47,8 +47,10 @@ class PaperFollower(Follower):
     def _follow(self, decoder: Decoder, domains: Domains, dialogues: Exchanges, threads: int) -> list[list[Prediction]]:
         turns, results = list(map(self._turns, dialogues)), [[decoder.start()] for _ in dialogues]
         for count in range(1, max(map(len, turns), default=0) + 1):
-            going = [(result, own) for result, own in zip(results, turns) if len(own) >= count]
-            inputs = [[self._engine.featurizer.with_history(own[:count], result[-1].keys)] for result, own in going]
+            going = [(result, dialogue) for result, dialogue in zip(results, turns) if len(dialogue) >= count]
+            inputs = [
+                [self._engine.featurizer.with_history(dialogue[:count], result[-1].keys)] for result, dialogue in going
+            ]
             for (result, _), [reading] in zip(going, self._engine.read_dialogues(inputs, threads)):
                 result.append(decoder.conclude(result[-1], self._within(reading, domains)))
         return [result[1:] for result in results]

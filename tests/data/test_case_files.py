@@ -32,9 +32,9 @@ def test_cases_are_read_with_their_lines(tmp_path, encoding):
 
 def test_a_conversation_has_a_state_for_each_turn_and_unknown_fields_are_passed_over(tmp_path):
     turns = [{"role": "assistant", "content": "Hello."}, ["user", "a table"], ["user", "for two"]]
-    line = {"id": 7, "status": "checked", "turn": 2, "turns": turns, "states": [{}, GOOD["state"]]}
+    line = {"id": 7, "status": "checked", "turn": 2, "turns": turns, "states": [{"a/b": None}, GOOD["state"]]}
     [case] = read_cases(write(tmp_path, line))
-    assert (case.kind, case.states, case.exchanges[0]) == ("conversation", line["states"], ("Hello.", "a table"))
+    assert (case.kind, case.states, case.exchanges[0]) == ("conversation", [{}, GOOD["state"]], ("Hello.", "a table"))
 
 
 @pytest.mark.parametrize("indent", [None, 2])

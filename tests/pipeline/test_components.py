@@ -64,6 +64,13 @@ def in_an_agent(dst):
         yield dst.state
 
 
+def in_an_agent_that_is_given_messages(dst):
+    agent = PipelineAgent(None, dst, Script(SYSTEM), None, name="sys")
+    for text in USER:
+        agent.response({"role": "user", "content": text})
+        yield dst.state
+
+
 def in_the_rl_environment(dst):
     environment = Environment(None, PipelineAgent(None, None, Script(USER), None, name="user"), None, dst)
     yield environment.reset()
@@ -136,6 +143,7 @@ def interleaved_with_another_dialogue(dst):
     "caller",
     [
         in_an_agent,
+        in_an_agent_that_is_given_messages,
         in_the_rl_environment,
         on_the_deploy_server,
         behind_an_nlu,

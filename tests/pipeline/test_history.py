@@ -5,6 +5,8 @@ import json
 from pathlib import Path
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from convlab_topk_dst import TopKDST, TrackerError
 
@@ -197,6 +199,25 @@ def test_an_edit_far_back_is_followed(entries, drink, dropped):
     dst.state["history"][5 - dropped : 6 - dropped] = entries
     state = dst.update()["belief_state"]
     assert (state["cafe"]["drink"], state["bike"]["place"]) == (drink, "harbour")
+
+
+@pytest.fixture(scope="module")
+def tiny():
+    return TopKDST(TINY, precision="fp32")
+
+
+WISHES = st.sampled_from(["I want to drink tea.", "I want to drink cocoa.", "Leave a bike at the park.", "Thanks."])
+ENTRIES = st.tuples(st.just("user"), WISHES) | st.tuples(st.just("sys"), st.sampled_from(["Done.", "Very well."]))
+
+
+@settings(max_examples=60)
+@given(st.lists(st.tuples(st.integers(1, 12), st.integers(0, 3), st.lists(ENTRIES, max_size=5)), max_size=6))
+def test_any_edits_that_keep_the_start_give_what_the_history_alone_gives(tiny, edits):
+    tiny.init_session()
+    history = tiny.state["history"] = [("user", "I need the bike at 13:30.")]
+    for start, removed, inserted in edits:
+        history[start : start + removed] = inserted
+        assert tiny.update()["belief_state"] == tiny.tracker.track(history)[-1]
 
 
 def test_each_exchange_is_encoded_once_however_long_the_dialogue(monkeypatch):
