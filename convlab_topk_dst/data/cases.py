@@ -12,7 +12,7 @@ from ..errors import TrackerError
 from .dialogues import Exchange, read_exchanges
 from .reading import parse_json_lines, read_bytes
 
-_FIELDS = ("kind", "turns", "state", "states", "requests")
+_FIELDS = ("kind", "turns", "state", "states", "requests", "today")
 
 
 @dataclass(frozen=True)
@@ -27,10 +27,11 @@ class Case:
     """Its line and file, for messages."""
     earlier_states: Sequence[dict[str, str]] = ()
     """Those after the user's other turns, if these are scored too."""
+    today: str | None = None
 
     @property
     def exchanges(self) -> list[Exchange]:
-        return read_exchanges(self.turns, self.where)
+        return read_exchanges({"turns": self.turns, "today": self.today}, self.where)
 
     @property
     def states(self) -> list[dict[str, str]]:
@@ -38,7 +39,7 @@ class Case:
 
 
 def read_cases(path: str | os.PathLike[str]) -> list[Case]:
-    """Read JSON Lines with ``turns``, ``state`` or ``states`` and, optionally, ``kind`` and ``requests``."""
+    """Read JSON Lines with ``turns``, ``state`` or ``states`` and, optionally, ``kind``, ``requests`` and ``today``."""
     return [_parse_case(raw, where) for where, raw in parse_json_lines(read_bytes(Path(path).expanduser()), path)]
 
 
@@ -56,7 +57,8 @@ def _parse_case(raw: Any, where: str) -> Case:
     if "states" not in fields and len(turns) % 2 == 0 and all(isinstance(turn, str) for turn in turns):
         raise TrackerError(f"{where} has {len(turns)} turns; the user speaks first and last, so their number is odd")
     *earlier, last = (_parse_state(state, where) for state in states)
-    return Case(kind.strip(), turns, last, _parse_requests(fields.get("requests"), where), where, earlier)
+    requests = _parse_requests(fields.get("requests"), where)
+    return Case(kind.strip(), turns, last, requests, where, earlier, fields.get("today"))
 
 
 def _check_names(fields: dict[str, Any], where: str) -> None:

@@ -6,7 +6,7 @@ import os
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Iterable
+from typing import Any
 
 from ..errors import TrackerError
 from ..support.hub_errors import HUB_NAME, hub_errors
@@ -15,7 +15,8 @@ from .corpus_databases import PATTERNS as DATABASES
 from .corpus_databases import read_databases
 from .dialogues import Dialogue, State, parse_dialogue, parse_state, split_name
 from .reading import parse_json, read_bytes, read_zipped
-from .states import complete_states
+from .schemas import results_only
+from .states import complete_states, require_states
 
 _DIALOGUES, _ONTOLOGY = "dialogues.json", "ontology.json"
 
@@ -36,6 +37,8 @@ class Corpus:
     descriptions: dict[tuple[str, str], str] = field(default_factory=dict)
     results_only: set[tuple[str, str]] = field(default_factory=set)
     """The slots that none of their domain's ``active_intents`` takes, such as a phone number that is only looked up."""
+    ontology: dict[str, Any] = field(default_factory=dict)
+    """As the data gives it."""
 
     @cached_property
     def database_values(self) -> dict[tuple[str, str], list[str]]:
@@ -54,13 +57,7 @@ class Corpus:
         dialogues = [dialogue for dialogue in self.dialogues if dialogue.split == split_name(name)]
         if not dialogues:
             raise TrackerError(f"{self.name} has no split {name!r}; it has {', '.join(map(repr, self.splits))}")
-        for dialogue in dialogues:
-            for number, state in enumerate(dialogue.states, 1):
-                if state is None:
-                    raise TrackerError(f"user turn {number} of dialogue {dialogue.id} has no state")
-                for domain, slots in state.items():
-                    for slot in slots.keys() - self.empty_state.get(domain, {}).keys():
-                        raise TrackerError(f"dialogue {dialogue.id} has {domain}/{slot}, which its ontology lacks")
+        require_states(dialogues, self.empty_state)
         return dialogues
 
 
@@ -105,7 +102,12 @@ def load_corpus(source: Any, ontology: dict[str, Any] | None = None) -> Corpus:
         hub_name=where if named and not Path(where).expanduser().exists() else None,
         categorical={s: e["is_categorical"] for s, e in entries.items() if isinstance(e.get("is_categorical"), bool)},
         descriptions={slot: str(entry.get("description") or "").strip() for slot, entry in entries.items()},
-        results_only={(domain, slot) for domain in state for slot in _results_only(ontology, domain, state[domain])},
+        results_only={
+            (domain, slot)
+            for domain, slots in state.items()
+            for slot in results_only(ontology.get("domains", {}).get(domain, {}), list(slots))
+        },
+        ontology=ontology,
     )
 
 
@@ -177,13 +179,3 @@ def _entry(ontology: dict[str, Any], domain: str, slot: str) -> dict[str, Any]:
         return {**entry, "possible_values": [str(value) for value in entry.get("possible_values") or []]}
     except (AttributeError, TypeError):
         raise TrackerError(f"the ontology's entry for {domain}/{slot} under 'domains' is malformed") from None
-
-
-def _results_only(ontology: dict[str, Any], domain: str, slots: Iterable[str]) -> list[str]:
-    """None, unless the intents list their slots as SGD's do. A name that is no slot's may be a misspelling of any."""
-    intents = ontology.get("domains", {}).get(domain, {}).get("active_intents")
-    described = [intent for intent in intents if isinstance(intent, dict)] if isinstance(intents, list) else []
-    lists = (intent.get(kind) for intent in described for kind in ("required_slots", "optional_slots"))
-    taken = [slot for listed in lists if isinstance(listed, (list, dict)) for slot in listed]
-    names = list(slots)
-    return [slot for slot in names if slot not in taken] if taken and all(slot in names for slot in taken) else []

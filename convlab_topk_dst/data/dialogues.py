@@ -3,13 +3,20 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Any, Mapping, Sequence
+from datetime import date
+from typing import Any, List, Mapping, Sequence
 
 from ..errors import TrackerError
 from ..ontology.slots import Act, State
 from .history import Exchange, History, Turn
 
 _LISTS_OF_TURNS = ("turns", "messages")
+
+
+class DatedExchanges(List[Exchange]):
+    """A dialogue's text, with the day on which it took place if its ``today`` field gives one."""
+
+    today: date | None = None
 
 
 @dataclass
@@ -29,14 +36,36 @@ class Dialogue:
 
 def read_exchanges(raw: Any, where: str) -> list[Exchange]:
     """A dialogue's text. Its labels are not looked at."""
-    return [turn.exchange for turn in _spoken_turns(history_of(raw, where))]
+    exchanges = _no_exchanges(raw, where)
+    exchanges.extend(turn.exchange for turn in _spoken_turns(history_of(raw, where)))
+    return exchanges
+
+
+def day_of(exchanges: Sequence[Exchange]) -> date | None:
+    return exchanges.today if isinstance(exchanges, DatedExchanges) else None
+
+
+def parse_day(today: Any, where: str = "today") -> date:
+    """Of a date, a datetime or ISO text."""
+    try:
+        return date.fromisoformat(today.isoformat()[:10] if isinstance(today, date) else today)
+    except (TypeError, ValueError):
+        raise TrackerError(f"{where} is {today!r}; it must be a date, or text such as 2027-03-01") from None
+
+
+def _no_exchanges(raw: Any, where: str) -> DatedExchanges:
+    exchanges = DatedExchanges()
+    if isinstance(raw, Mapping) and raw.get("today") is not None:
+        exchanges.today = parse_day(raw["today"], f"the 'today' of {where}")
+    return exchanges
 
 
 def parse_dialogue(raw: Any, where: str) -> Dialogue:
     """A dialogue's text and its labels."""
     history, header = history_of(raw, where), raw if isinstance(raw, Mapping) else {}
     name = header.get("dialogue_id")
-    dialogue = Dialogue("" if name is None else str(name), split_name(header.get("data_split") or ""), [], [], [])
+    split = split_name(header.get("data_split") or "")
+    dialogue = Dialogue("" if name is None else str(name), split, _no_exchanges(raw, where), [], [])
     if isinstance(header.get("domains"), list):
         dialogue.domains = tuple(map(str, header["domains"]))
     for turn in _spoken_turns(history):

@@ -4,7 +4,19 @@ from __future__ import annotations
 
 from typing import Sequence
 
+from ..errors import TrackerError
 from .dialogues import Dialogue, State
+
+
+def require_states(dialogues: Sequence[Dialogue], empty_state: State) -> None:
+    """Refuse a user turn that has no state, or one with a slot that is not among these."""
+    for dialogue in dialogues:
+        for number, state in enumerate(dialogue.states, 1):
+            if state is None:
+                raise TrackerError(f"user turn {number} of dialogue {dialogue.id} has no state")
+            for domain, slots in state.items():
+                for slot in slots.keys() - empty_state.get(domain, {}).keys():
+                    raise TrackerError(f"dialogue {dialogue.id} has {domain}/{slot}, which its ontology lacks")
 
 
 def complete_states(dialogues: Sequence[Dialogue], empty_state: State) -> None:

@@ -13,6 +13,7 @@ from typing import Dict, Iterator, NamedTuple, Sequence
 from ..text.types import PUNCTUATION, TIME, Form, Hint, Mention, Word
 from .mentions import MentionFinder
 from .slots import Ontology
+from .types import has_type
 
 Bits = Dict[int, int]
 """By a word's position, a bit for each hint that holds."""
@@ -40,7 +41,7 @@ _BEFORE_ADDRESS = frozenset(["on", "in", "near", "off"])
 _CONTRACTIONS = frozenset(["theres", "heres", "thats", "its", "weve", "youve", "youll", "youre", "theyre"])
 _NAME = re.compile("C(?:j{0,2}C)*")
 _NO_ITEMS = (Form.NESTED, Form.BARE_HOUR, Form.AFTERNOON, Form.SUM)
-_TIMES, _NUMBERS, _NAMES = "time", "number", "name"
+_TIMES, _DATES, _NUMBERS, _NAMES = "time", "date", "number", "name"
 
 
 class Said(NamedTuple):
@@ -61,7 +62,7 @@ class _Item(NamedTuple):
 
 class Hinter:
     def __init__(self, ontology: Ontology, finder: MentionFinder) -> None:
-        self._ontology, self._finder = ontology, finder
+        self._ontology, self._finder, self._rows = ontology, finder, ontology.rows
         self._open = {slot.name for slot in ontology.slots if slot.open}
         self._sort_of = lru_cache(maxsize=16384)(self._sort)
 
@@ -114,8 +115,11 @@ class Hinter:
         """Values are of one sort if the narrowest slots that take them have one name, as hotels and cafes have."""
         if TIME.fullmatch(key) or key.isdecimal():
             return _NUMBERS if key.isdecimal() else _TIMES
-        slots = [self._ontology.slots[position] for position in self._finder.slots_of(key)]
-        return min(slots, key=lambda slot: len(slot.values)).name
+        slots = [self._rows[position] for position in self._finder.slots_of(key)]
+        if not slots or has_type(key, "date"):
+            return _DATES if has_type(key, "date") else ""
+        narrowest = min(slots, key=lambda slot: len(slot.values))
+        return narrowest.description if narrowest.kind == "item" else narrowest.name
 
     def _echoes(self, items: list[_Item], system: Said, user: Said) -> list[int]:
         """An item is described by the words up to the last comma or conjunction before the next."""
@@ -175,7 +179,7 @@ def _places(items: list[_Item]) -> list[int]:
     bits[-1] |= 1 << Hint.LAST
     bits[-2] |= 1 << Hint.NEXT_TO_LAST
     bits[len(items) // 2] |= len(items) % 2 << Hint.MIDDLE
-    digits = [item.key.replace(":", "") for item in items]
+    digits = [item.key.replace(":", "").replace("-", "") for item in items]
     if all(map(str.isdecimal, digits)):
         sizes = list(map(int, digits))
         bits[sizes.index(min(sizes))] |= 1 << Hint.LEAST

@@ -13,6 +13,7 @@ from ..text.v2.keys import same_numbers
 from ..text.web import decoded
 from .look_alikes import is_spelled, plain_key, spellings
 from .relative import is_relative
+from .shifts import can_shift
 from .slots import DONTCARE, Ontology, Slot
 
 _ENDINGS = ("ly", "al", "ally", "ern", "side", "ing", "er", "est", "e")
@@ -50,12 +51,13 @@ class MentionFinder:
         self._stem, self._marks_typos = ontology.text.stem, ontology.normaliser > 1
         self._vocabulary = set(ontology.vocabulary)
         self._spoken: dict[str, list[int]] = {}
-        for position, slot in enumerate(ontology.slots):
+        self._rows = ontology.rows
+        for position, slot in enumerate(self._rows):
             for key in slot.values.keys() - {DONTCARE, *slot.unspoken}:
                 # A stored ontology may list a slip such as "9". The normaliser offers the times that it may mean.
                 if not (slot.kind == "time" and key.isdecimal() and ontology.normaliser > 1):
                     self._spoken.setdefault(key, []).append(position)
-        self._counted = [(position, slot) for position, slot in enumerate(ontology.slots) if slot.kind != "text"]
+        self._counted = [(position, slot) for position, slot in enumerate(self._rows) if slot.kind != "text"]
         self._look_alikes: dict[str, list[str]] = {}
         for key in self._spoken:
             if plain_key(key) != key:
@@ -109,7 +111,7 @@ class MentionFinder:
         if (plain.isalpha() and plain not in self._look_alikes) or mention in said.readings:
             return False
         typed = text[said.words[mention.first].start : said.words[mention.last].end]
-        slots = [self._ontology.slots[position] for position in self.slots_of(mention.key)]
+        slots = [self._rows[position] for position in self.slots_of(mention.key)]
         known = spellings(mention.key, slots)
         if not known or is_spelled(typed, known):
             return False
@@ -147,10 +149,10 @@ class MentionFinder:
         """
         ontology, slot = self._ontology, self._ontology.slots[position]
         text = decoded(text)
-        key = ontology.key(text.replace("|", " "))
+        key = ontology.key(text.replace("|", " "), slot if ontology.typed else None)
         if slot.knows(key):
             return key
-        words = [word.text for word in ontology.text.read(text).words if word.text not in PUNCTUATION]
+        words = [word.text for word in ontology.text.read(text, None).words if word.text not in PUNCTUATION]
         words = words[words[:1] == ["the"] :]
         for said in (words, words[:-1]) if words[-1:] == [slot.domain] else (words,):
             phrase = "".join(map(self._correct, said))
@@ -160,10 +162,12 @@ class MentionFinder:
                 owners = [key for key in owners if is_spelled(" ".join(said), spellings(key, [slot]))]
             if len(owners) == 1:
                 return owners[0]
-        return " ".join(text.lower().split())
+        return " ".join((text if ontology.typed else text.lower()).split())
 
     def _slots_of(self, key: str) -> list[int]:
         """The positions of the slots for which a mention of this value counts."""
+        if is_relative(key) and self._ontology.typed:
+            return [position for position, slot in enumerate(self._rows) if can_shift(slot, key)]
         if is_relative(key):
             return [position for position, slot in self._counted if slot.kind == "number" and slot.values]
         unlisted = (position for position, slot in self._counted if key not in slot.values and slot.accepts(key))

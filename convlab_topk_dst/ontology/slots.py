@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property, lru_cache
-from typing import Any, Dict, Iterable, Sequence, Tuple
+from typing import Any, Container, Dict, Iterable, Sequence, Tuple
 
 from ..errors import TrackerError
-from ..text import Normaliser, normaliser
+from ..text import TYPED, Normaliser, normaliser
 from ..text.types import TIME
 from .look_alikes import meant_key
+from .types import NUMERIC, YES_OR_NO, canonical, has_type
 
 State = Dict[str, Dict[str, str]]
 """``state[domain][slot]`` is a value, or ``""``."""
@@ -29,7 +30,8 @@ class Slot:
     domain: str
     name: str
     kind: str = "text"
-    """``time`` and ``number`` slots take any time or number beside their listed values."""
+    """``time`` and ``number`` slots take any time or count beside their listed values. A schema may also declare
+    ``date``, ``integer``, ``decimal``, ``boolean``, and a ``list`` of listed values."""
     values: dict[str, str] = field(default_factory=dict)
     """Each value as the training data spells it. A slot without values is never filled."""
     database: dict[str, str] = field(default_factory=dict)
@@ -39,10 +41,13 @@ class Slot:
     sources: list[str] = field(default_factory=list)
     """The slots whose value this one can take over, as in "the same day"."""
     open: bool = False
-    """It also takes any span of the dialogue. The key of such a value is its text in lower case."""
+    """It also takes any span of the dialogue. The key of such a value is its text, in lower case unless typed."""
     description: str = ""
     like: dict[str, float] = field(default_factory=dict)
     """For a slot that was not trained: the trained ones that stand in for it, by label, and the share of each."""
+    minimum: float | None = None
+    maximum: float | None = None
+    required: bool = False
 
     @property
     def label(self) -> str:
@@ -56,10 +61,34 @@ class Slot:
         return self.accepts(key) or (self.open and key != EMPTY)
 
     def accepts(self, key: str) -> bool:
-        """Whether the key is that of a listed value, or of a time or number in a slot for those."""
-        if key in self.values:
-            return True
-        return bool(TIME.fullmatch(key)) if self.kind == "time" else self.kind == "number" and key.isdecimal()
+        """Whether the key is that of a listed value, or of any value of the slot's type."""
+        return key in self.values or (has_type(key, self.kind) and self._within_bounds(key))
+
+    def _within_bounds(self, key: str) -> bool:
+        too_small = self.minimum is not None and float(key) < self.minimum
+        too_large = self.maximum is not None and float(key) > self.maximum
+        return not (too_small or too_large)
+
+    @property
+    def listed(self) -> list[str]:
+        """The keys of its listed values, without ``dontcare``."""
+        return [key for key in self.values if key != DONTCARE]
+
+    @property
+    def family(self) -> str | None:
+        """In a typed ontology, slots of one family may take each other's values."""
+        if not self.values or self.kind in ("boolean", "list", "item"):
+            return None
+        lists_numbers = not self.open and self.listed and all(map(str.isdecimal, self.listed))
+        return "number" if self.kind in NUMERIC or lists_numbers else self.kind
+
+    def joined(self, items: Container[str]) -> str:
+        """The key of a list with these items, which is also its spelling."""
+        return ", ".join(self.values[key] for key in self.listed if key in items)
+
+    def items(self, key: str) -> set[str]:
+        """The keys of the items in a list's value. An item may itself have a comma."""
+        return {item for item in self.listed if f", {self.values[item]}, " in f", {key}, "}
 
     def spell(self, key: str, database: bool = False) -> str:
         if database and self.kind == "time" and TIME.fullmatch(key):
@@ -83,6 +112,28 @@ class Ontology:
     """The version of the text rules that the keys follow."""
     holds: bool = False
     """Whether a slot may also copy itself, as it does when trained under the rule ``vacant``."""
+    descriptions: dict[str, str] = field(default_factory=dict)
+    """Of the domains."""
+
+    @property
+    def typed(self) -> bool:
+        """Whether its slots' types are declared, as the general network needs."""
+        return self.normaliser >= TYPED
+
+    @cached_property
+    def list_items(self) -> list[tuple[int, str]]:
+        """Each item that a list may hold: the list's position, and the item's key."""
+        return [(at, key) for at, slot in enumerate(self.slots) if slot.kind == "list" for key in slot.listed]
+
+    @property
+    def rows(self) -> list[Slot]:
+        """What the network scores: the slots, and then a slot of its own for each item that a list may hold."""
+        rows = [replace(slot, values={DONTCARE: DONTCARE}) if slot.kind == "list" else slot for slot in self.slots]
+        for at, key in self.list_items:
+            slot = self.slots[at]
+            description = f"{slot.name} {slot.description}"
+            rows.append(Slot(slot.domain, slot.values[key], "item", {key: slot.values[key]}, description=description))
+        return rows
 
     @property
     def text(self) -> Normaliser:
@@ -103,11 +154,29 @@ class Ontology:
 
     def key(self, value: str, slot: Slot | None = None) -> str:
         """The key of a label. Of ``a|b``, the first alternative counts. Only a slot for times gets time rules."""
+        if self.typed and slot and value:
+            return self._typed_key(value.split("|")[0].strip(), slot)
         time = value and slot and slot.kind == "time" and self.text.time_key(value.split("|")[0])
         key = time or label_key(value, self.text)
         if key and not time and self.normaliser > 1:
             key = meant_key(key, value.split("|")[0], [slot] if slot else self.slots)
         return self.synonyms.get(key, key)
+
+    def _typed_key(self, value: str, slot: Slot) -> str:
+        if slot.values.get(value) == value and slot.kind != "list":
+            return value
+        key = meant_key(label_key(value, self.text), value, [slot])
+        key = self.synonyms.get(key, key)
+        if key == DONTCARE:
+            return key
+        if slot.kind == "list":
+            named = {self.key(item, replace(slot, kind="text")) for item in value.split(",")} | slot.items(value)
+            return slot.joined(named) or value
+        if slot.kind == "boolean":
+            return YES_OR_NO.get(value.lower(), value)
+        if slot.kind != "text":
+            return canonical(value, slot.kind, self.text)
+        return key if slot.knows(key) else " ".join(value.split())
 
     def keys(self, state: State) -> list[str]:
         return [self.key(state.get(slot.domain, {}).get(slot.name) or EMPTY, slot) for slot in self.slots]
@@ -149,6 +218,12 @@ class Ontology:
                 f"the ontologies of the checkpoint and of {name} differ: {found}. "
                 "To fine-tune onto the data's slots, use `train --init-from`"
             )
+
+    def copy(self) -> Ontology:
+        """One to which values can be added without changing this one."""
+        slots = [replace(slot, values=dict(slot.values), database=dict(slot.database)) for slot in self.slots]
+        venues = {label: dict(rows) for label, rows in self.venues.items()}
+        return replace(self, slots=slots, synonyms=dict(self.synonyms), aliases=dict(self.aliases), venues=venues)
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)

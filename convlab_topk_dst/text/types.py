@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from enum import IntEnum
+from enum import IntEnum, auto
 from typing import NamedTuple
 
 PUNCTUATION = (".", ",", "?")
@@ -70,6 +70,23 @@ class Hint(IntEnum):
     UNTIL = 18
     COUNTED = 19
     """Of what the system lists, this has a place that one of the user's words may name."""
+
+
+class Tag(IntEnum):
+    """What a word is, whatever the schema. The general network gets these bits after the hints'."""
+
+    TIME = len(Hint)
+    DATE = auto()
+    NUMBER = auto()
+    WORKED_OUT = auto()
+    """Part of a number that is no plain figure or number word, as "a couple" is."""
+    SHIFT = auto()
+    LISTED = auto()
+    """Part of a value that the schema lists."""
+    CAPITALISED = auto()
+    AFTER_SIGN = auto()
+    """This and the next: beside a sign that is no word, such as a quotation mark, a colon or a hyphen."""
+    BEFORE_SIGN = auto()
 
 
 class Word(NamedTuple):
