@@ -37,7 +37,7 @@ def advance(belief: Belief, reading: Reading, ontology: Ontology, decoding: Deco
     for position, odds in reading.events.items():
         now = Situation(belief, position, reading, decoding)
         odds = _apply(rules.ON_EVENTS, decoding, odds, now)
-        arrived = _apply(rules.ON_ARRIVALS, decoding, _arrivals(belief, odds, ontology.slots[position]), now)
+        arrived = _apply(rules.ON_ARRIVALS, decoding, _arrivals(belief, odds, ontology.slots[position], ontology), now)
         if any(arrived.values()):
             keys = list({**arrived, **now.old})
             values = dict(zip(keys, blend(*_rows([now.old, arrived], keys)).tolist()))
@@ -47,17 +47,28 @@ def advance(belief: Belief, reading: Reading, ontology: Ontology, decoding: Deco
     return result
 
 
-def _arrivals(belief: Belief, odds: Odds, slot: Slot) -> Chances:
+def _arrivals(belief: Belief, odds: Odds, slot: Slot, ontology: Ontology) -> Chances:
     whole = sum(odds.values())
     taken = {event: own / whole for event, own in odds.items() if isinstance(event, str)}
     copied = {event: own / whole for event, own in odds.items() if isinstance(event, int) and event != KEEP}
     if not copied:
         return taken
     sources = [belief[source] for source in copied]
+    if ontology.typed:
+        sources = [_rekeyed(belief[source], ontology.slots[source], slot, ontology) for source in copied]
     keys = list(dict.fromkeys(key for values in (taken, *sources) for key in values))
     fits = np.array([slot.takes(key) for key in keys])
     arrived = arriving(_rows(sources, keys), np.array(list(copied.values())), _rows([taken], keys)[0], fits)
     return dict(zip(keys, arrived.tolist()))
+
+
+def _rekeyed(values: Chances, source: Slot, slot: Slot, ontology: Ontology) -> Chances:
+    """A value that one slot lists may be free text to another, so it is copied by its spelling."""
+    result: Chances = {}
+    for key, chance in values.items():
+        new_key = ontology.key(source.spell(key), slot)
+        result[new_key] = result.get(new_key, 0.0) + chance
+    return result
 
 
 def _rows(beliefs: Sequence[Chances], keys: Sequence[str]) -> np.ndarray:

@@ -9,8 +9,10 @@ from ..ontology.relative import is_relative, resolve
 from ..ontology.slots import EMPTY, Ontology
 from ..runtime.reading import Reading
 from .belief import Belief, advance, certain, choose
+from .lists import with_lists
 from .rules import silence
 from .settings import Decoding
+from .shifts import with_shifts
 from .venues import Venues
 
 Traces = Dict[str, Dict[str, Any]]
@@ -48,7 +50,10 @@ class Decoder:
             reading = silence(reading)
         if not reading.events:
             return before._replace(reading=reading)
-        reading = self._resolved(reading, before.keys)
+        if self._ontology.typed:
+            reading = with_lists(with_shifts(reading, before.keys, self._ontology), before.keys, self._ontology)
+        else:
+            reading = self._resolved(reading, before.keys)
         after = self.standing(advance(before.belief, reading, self._ontology, self._decoding), reading)
         if "lapse" not in self._decoding.rules:
             return after

@@ -86,9 +86,15 @@ class Network(nn.Module):
             selection=nn.functional.one_hot(pair_of, len(schema.pairs)).float() if pairs else None,
         )
 
-    def read_slots(self, names: Names, context: Context) -> tuple[Tensor, dict[str, Tensor], list[Tensor]]:
-        """The reader, then each self-attention layer: a vector for each slot, [B, T, S, width], and their weights."""
+    def read_slots(
+        self, names: Names, context: Context, added: Tensor | None = None
+    ) -> tuple[Tensor, dict[str, Tensor], list[Tensor]]:
+        """The reader, then each self-attention layer: a vector for each slot, [B, T, S, width], and their weights.
+
+        ``added`` joins what the slots have read.
+        """
         slots, reading = self.reader(names, context)
+        slots = slots if added is None else slots + added
         mixing = []
         for mixer in self.mixers:
             slots, weights = mixer(slots)
@@ -105,6 +111,10 @@ class Network(nn.Module):
     def narrow(self, domains: Sequence[str] | None) -> Scope | None:
         """The scope to run for these domains, or ``None`` to run all."""
         return None
+
+    def constants(self) -> dict[str, Tensor]:
+        """All that its graph depends on beside the weights."""
+        return dict(self.named_buffers())
 
     def label_texts(self) -> list[str]:
         """The texts that :meth:`embed_labels` needs."""

@@ -7,7 +7,7 @@ from typing import Collection, NamedTuple, Sequence
 import torch
 from torch import Tensor
 
-from ..ontology.slots import DONTCARE, EMPTY, Ontology
+from ..ontology.slots import DONTCARE, EMPTY, Ontology, Slot
 
 
 class Scope(NamedTuple):
@@ -22,12 +22,11 @@ class Scope(NamedTuple):
 class Schema:
     def __init__(self, ontology: Ontology, fixed: Sequence[Collection[str]]) -> None:
         """``fixed`` has each slot's candidates: the keys that it can take without the text spelling them."""
-        slots = ontology.slots
-        self.domains, self.bare_slots, self.slots = ontology.domains, ontology.slot_names, list(ontology.index)
-        self.domain_of = torch.tensor([self.domains.index(slot.domain) for slot in slots])
-        self.bare_slot_of = torch.tensor([self.bare_slots.index(slot.name) for slot in slots])
-        self.pairs = [f"{domain}/{name}" for domain in self.domains for name in self.bare_slots]
-        self.sources = torch.tensor([[label in slot.sources for label in self.slots] for slot in slots])
+        self.rows = slots = ontology.rows
+        self.slots = [slot.label for slot in slots]
+        self.domains, self.domain_of = _numbered([slot.domain for slot in slots])
+        self.bare_slots, self.bare_slot_of = _numbered([slot.name for slot in slots])
+        self.sources = _same_family(slots) if ontology.typed else _listed_sources(slots)
         self.holds = ontology.holds
         self.sources.fill_diagonal_(self.holds)
         self.open = torch.tensor([slot.open for slot in slots])
@@ -55,8 +54,33 @@ class Schema:
         self.parts = sorted(set().union(*parts))
         self.act_parts = torch.tensor([[part in own for own in parts] for part in self.parts], dtype=torch.float)
 
+    @property
+    def pairs(self) -> list[str]:
+        return [f"{domain}/{name}" for domain in self.domains for name in self.bare_slots]
+
+    def within(self, scope: Scope | None) -> tuple[Sequence[int], Sequence[str]]:
+        """The positions of a scope's slots, and the keys of its values."""
+        if scope is None:
+            return range(len(self.slots)), self.values
+        return scope.slots.tolist(), [self.values[place] for place in scope.values.tolist()]
+
     def scope(self, domains: Collection[str]) -> Scope:
         chosen = torch.tensor([domain in domains for domain in self.domains])
         slots = chosen[self.domain_of].nonzero()[:, 0]
         values = self.candidates[slots].any(0).nonzero()[:, 0]
         return Scope(chosen.nonzero()[:, 0], self.bare_slot_of[slots].unique(), slots, values)
+
+
+def _numbered(names: Sequence[str]) -> tuple[list[str], Tensor]:
+    """The different names, and each one's place among them."""
+    places = {name: place for place, name in enumerate(dict.fromkeys(names))}
+    return list(places), torch.tensor([places[name] for name in names])
+
+
+def _listed_sources(slots: Sequence[Slot]) -> Tensor:
+    return torch.tensor([[source.label in slot.sources for source in slots] for slot in slots])
+
+
+def _same_family(slots: Sequence[Slot]) -> Tensor:
+    _, family = _numbered([slot.family or str(place) for place, slot in enumerate(slots)])
+    return family[:, None] == family

@@ -178,12 +178,12 @@ class StreamingModel(Streaming):
         mentions, tokens = self.hints(batch) if self.hints else (None, None)
         keep, copy, point, query = self.pointer(slots, batch, context, labels.copy_bias, mentions)
         clear = keep + self.clearing(slots, labels.names)
-        starts, stops = self.spans(query, batch, context, labels.open, tokens)
+        starts, stops = self.spans(query, batch, context, tokens)
+        starts = starts.masked_fill(~labels.open[:, None], MASKED)
         return torch.cat([keep, copy, clear, fixed, point, starts], -1), stops
 
     def events(self, scope: Scope | None = None) -> list[Event]:
-        slots = scope.slots.tolist() if scope else range(len(self.schema.slots))
-        values = [self.schema.values[at] for at in scope.values.tolist()] if scope else self.schema.values
+        slots, values = self.schema.within(scope)
         return [KEEP, *slots, EMPTY, *values]
 
     def narrow(self, domains: Sequence[str] | None) -> Scope | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 from concurrent.futures import ThreadPoolExecutor
+from datetime import date
 from functools import lru_cache, partial
 from itertools import chain, islice
 from typing import Callable, NamedTuple, Optional, Sequence, Tuple, TypeVar
@@ -13,6 +14,7 @@ from torch import nn
 
 from ..data.dialogues import Exchange
 from ..modeling.batch import Batch
+from ..modeling.general import GeneralModel
 from ..modeling.layers.attention import Cache
 from ..modeling.network import Network, Output
 from ..modeling.schema import Scope
@@ -45,19 +47,32 @@ class _Runner(NamedTuple):
 
 
 class Engine:
-    def __init__(self, model: Network, featurizer: Featurizer, device: torch.device, precision: str) -> None:
-        """It may share ``model``'s weights, so after more training make a new engine."""
+    def __init__(
+        self, model: Network, featurizer: Featurizer, device: torch.device, precision: str, twin: Engine | None = None
+    ) -> None:
+        """It may share ``model``'s weights, so after more training make a new engine.
+
+        ``twin`` runs the same weights for another ontology. The general network shares its graphs with that one.
+        """
         self._device, self.featurizer = device, featurizer
         self._model = _twin(model).fix(device, precision)
         self._kernels = pick_kernels(precision, device)
         self.path = f"ONNX Runtime, {self._kernels.name}" if self._kernels else f"torch, {precision}"
         self._runner = lru_cache(maxsize=256)(self._make_runner)
-        self._graph = lru_cache(maxsize=None)(self._make_graph)
+        self._graphs: dict[int, GraphNetwork] = twin._graphs if twin and isinstance(model, GeneralModel) else {}
         self._runner(torch.get_num_threads(), None)
         self._window = model.config.window
         self.horizon = 512 if model.reads_state else self._window * (model.shape.layers + 1)
         """Each layer looks one window further back. Older exchanges cannot reach the newest."""
         self._memories = Memories()
+
+    def on(self, today: date | None) -> Engine:
+        """One that reads "tomorrow" and dates from that day."""
+        if today == self.featurizer.today:
+            return self
+        dated = copy.copy(self)
+        dated.featurizer = self.featurizer.on(today)
+        return dated
 
     def spread(
         self, work: Callable[[Exchanges, int], list[_Result]], dialogues: Exchanges, domains: Domains
@@ -95,11 +110,11 @@ class Engine:
     def read_last(self, exchanges: Sequence[Exchange], domains: Domains = None) -> Reading:
         """The last exchange, in the light of the earlier ones, which are encoded only if the cache lacks them."""
         earlier, runner = tuple(exchanges[-self.horizon - 1 : -1]), self._runner(torch.get_num_threads(), domains)
-        memory = self._memories.take((domains, earlier))
+        memory = self._memories.take((domains, self.featurizer.today, earlier))
         if memory is None:
             memory = self._read_in_chunks(runner, list(map(self.featurizer.turn, earlier)), Memory())[1]
         readings, memory = self._read_in_chunks(runner, [self.featurizer.turn(exchanges[-1])], memory)
-        self._memories.keep((domains, tuple(exchanges[-self.horizon :])), memory)
+        self._memories.keep((domains, self.featurizer.today, tuple(exchanges[-self.horizon :])), memory)
         return readings[0]
 
     @torch.inference_mode()
@@ -112,15 +127,22 @@ class Engine:
         slots = scope.slots.tolist() if scope else range(len(self._model.schema.slots))
         interpreter = Interpreter(self._model.events(scope), slots, self.featurizer.finder, self._model.schema.holds)
         limits = Limits(Footprint(self._model, scope), _CPU_BYTES, _ROW_TOKENS, _CPU_BATCH_TOKENS)
-        if self._kernels and not scope:
-            graph = self._graph(self._kernels, threads)
+        graph = self._graph(self._kernels, threads, scope) if self._kernels else None
+        if graph:
             return _Runner(graph, interpreter, limits._replace(row_tokens=_GRAPH_ROW_TOKENS))
         if self._device.type != "cpu":
             limits = limits._replace(most_bytes=_GPU_BYTES, batch_tokens=_GPU_BATCH_TOKENS)
         return _Runner(partial(self._on_torch, scope), interpreter, limits)
 
-    def _make_graph(self, kernels: Kernels, threads: int) -> GraphNetwork:
-        return GraphNetwork(self._model, self.featurizer, kernels, threads)
+    def _graph(self, kernels: Kernels, threads: int, scope: Scope | None) -> GraphNetwork | None:
+        """Only the general network's graph can run some of the slots."""
+        model = self._model
+        if scope and not isinstance(model, GeneralModel):
+            return None
+        if threads not in self._graphs:
+            self._graphs[threads] = GraphNetwork(model, self.featurizer, kernels, threads)
+        graph = self._graphs[threads]
+        return graph.for_schema(model.vectors().within(scope), scope) if isinstance(model, GeneralModel) else graph
 
     def _on_torch(self, scope: Scope | None, batch: Batch, cache: Cache) -> Logits:
         return Logits(*(part.float().cpu().numpy() for part in self.run(batch, cache, scope)[:3]))
@@ -131,12 +153,9 @@ class Engine:
         if not isinstance(runner.network, GraphNetwork):
             logits = runner.network(self.featurizer.batch(dialogues, multiple=8), Cache())
             return runner.interpret(logits, dialogues, dialogues)
-        # One row, without padding. The dialogues' turns are numbered too far apart for one to see another.
-        row, gap = list(chain(*dialogues)), self._window + 1
-        numbers = torch.arange(len(row)) + torch.tensor([gap * at for at, own in enumerate(dialogues) for _ in own])
-        batch = self.featurizer.batch([row])
-        apart = {name: numbers[getattr(batch, name)] for name in ("turns", "token_turns", "mention_turns")}
-        readings = iter(runner.interpret(runner.network(batch._replace(**apart), Cache()), [row], [row])[0])
+        row = list(chain(*dialogues))
+        batch = self.featurizer.in_a_row(row, list(map(len, dialogues)), self._window)
+        readings = iter(runner.interpret(runner.network(batch, Cache()), [row], [row])[0])
         return [list(islice(readings, len(own))) for own in dialogues]
 
     def _read_in_chunks(self, runner: _Runner, turns: Sequence[Turn], memory: Memory) -> tuple[list[Reading], Memory]:

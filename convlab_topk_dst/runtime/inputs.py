@@ -59,7 +59,7 @@ class Turn(NamedTuple):
         return frozenset(m.key for m in self.mentions if m.first >= start and m.form != Form.NESTED)
 
 
-class _Utterance(NamedTuple):
+class Tokenized(NamedTuple):
     tokens: list[int]
     mentions: list[Mention]
     firsts: dict[int, Word]
@@ -67,6 +67,8 @@ class _Utterance(NamedTuple):
     said: Said
     starts: list[int]
     """Each word's first token, and then the end."""
+    readings: Sequence[Mention]
+    """All of the normaliser's, also those that no slot can take."""
 
 
 class _Vocabulary:
@@ -81,13 +83,25 @@ class _Vocabulary:
 
 class Featurizer:
     today: date | None = None
+    hint_count = len(Hint)
 
     def __init__(self, tokenizer: Tokenizer, shape: EncoderShape, ontology: Ontology, hints: bool) -> None:
-        self._tokenizer, self._shape, self._ontology = tokenizer, shape, ontology
-        self.finder = MentionFinder(ontology, _Vocabulary(tokenizer))
-        self._hinter = Hinter(ontology, self.finder) if hints else None
+        self._tokenizer, self._shape, self._hints = tokenizer, shape, hints
+        self.vocabulary = _Vocabulary(tokenizer)
+        self._look_for(ontology)
         self._pieces = lru_cache(maxsize=65536)(self._split_word)
         self._limit = min(MAX_UTTERANCE_TOKENS, shape.positions // 2 - 1)
+
+    def _look_for(self, ontology: Ontology) -> None:
+        self._ontology, self._rows = ontology, len(ontology.slots) + len(ontology.list_items)
+        self.finder = MentionFinder(ontology, self.vocabulary)
+        self._hinter = Hinter(ontology, self.finder) if self._hints else None
+
+    def for_ontology(self, ontology: Ontology) -> Featurizer:
+        """One that looks for that ontology's values."""
+        other = copy.copy(self)
+        other._look_for(ontology)
+        return other
 
     def on(self, today: date | None) -> Featurizer:
         """One that reads "tomorrow" and dates from that day."""
@@ -114,7 +128,7 @@ class Featurizer:
         turn = Turn(tokens, len(system.tokens) + 1, system.mentions + user.mentions, not user.tokens, exchange, *edges)
         return self._hinted(turn, self._hinter, system, user) if find and self._hinter else turn
 
-    def _hinted(self, turn: Turn, hinter: Hinter, system: _Utterance, user: _Utterance) -> Turn:
+    def _hinted(self, turn: Turn, hinter: Hinter, system: Tokenized, user: Tokenized) -> Turn:
         by_word, half = hinter(system.said, user.said)
         hints = {
             token: bits
@@ -140,7 +154,7 @@ class Featurizer:
 
     def batch(self, dialogues: Sequence[Sequence[Turn]], first_turn: int = 0, multiple: int = 1) -> Batch:
         """Pad the dialogues' tokens to a ``multiple``: each new shape costs the CPU's kernels a set-up."""
-        count, slots = len(dialogues), len(self._ontology.slots)
+        count, slots = len(dialogues), self._rows
         length = -(-max(sum(len(turn.tokens) for turn in turns) for turns in dialogues) // multiple) * multiple
         most = -(-max(sum(len(turn.mentions) for turn in turns) for turns in dialogues) // multiple) * multiple
         tokens, positions, segments = np.zeros((3, count, length), np.int64)
@@ -158,8 +172,7 @@ class Featurizer:
                 edges[row, start:end, 0][list(turn.firsts)] = edges[row, start:end, 1][list(turn.lasts)] = True
                 hints[row, start:end][list(turn.hints)] = list(turn.hints.values())
                 for first, last, key, form in turn.mentions:
-                    own = relative_hint(key) if is_relative(key) else of_time(key, turn.half)
-                    mention_hints[row, place] = turn.hints.get(first, 0) | own
+                    mention_hints[row, place] = turn.hints.get(first, 0) | self._hints_of(key, turn)
                     spans[row, place] = start + first, start + last
                     mention_turns[row, place], forms[row, place] = number, form
                     mention_slots[row, place, self.finder.slots_of(key)] = True
@@ -169,9 +182,23 @@ class Featurizer:
                 start = end
         numbers = np.arange(first_turn, first_turn + max(map(len, dialogues)), dtype=np.int64)
         arrays = tokens, positions, segments, token_turns, numbers, tags, spans, mention_turns, forms, mention_slots
-        return Batch(*map(torch.from_numpy, (*arrays, edges, _bits(hints), _bits(mention_hints))))
+        return Batch(*map(torch.from_numpy, (*arrays, edges, self._bits(hints), self._bits(mention_hints))))
 
-    def _read(self, text: str, offset: int, find: bool) -> _Utterance:
+    def in_a_row(self, turns: Sequence[Turn], lengths: Sequence[int], window: int) -> Batch:
+        """Dialogues of these numbers of turns, end to end. They are numbered too far apart for one to see another."""
+        gaps = torch.tensor([(window + 1) * place for place, length in enumerate(lengths) for _ in range(length)])
+        numbers, batch = torch.arange(len(turns)) + gaps, self.batch([turns])
+        names = "turns", "token_turns", "mention_turns"
+        return batch._replace(**{name: numbers[getattr(batch, name)] for name in names})
+
+    def _hints_of(self, key: str, turn: Turn) -> int:
+        """The hints that a mention has by its value."""
+        return relative_hint(key) if is_relative(key) else of_time(key, turn.half)
+
+    def _bits(self, packed: np.ndarray) -> np.ndarray:
+        return (packed[..., None] & (1 << np.arange(self.hint_count))).astype(bool)
+
+    def _read(self, text: str, offset: int, find: bool) -> Tokenized:
         words, readings = self._ontology.text.read(text, self.today)
         kept = self._within_limit(words)
         if len(kept) < len(words):
@@ -181,7 +208,7 @@ class Featurizer:
             words = [words[at] for at in kept]
         mentions = self.finder.find([word.text for word in words], readings) if find else []
         mentions = self.finder.without_namesakes(mentions, Utterance(words, readings), text)
-        return self._utterance(Said(text, words, mentions), offset)
+        return self._utterance(Said(text, words, mentions), readings, offset)
 
     def _within_limit(self, words: Sequence[Word]) -> Sequence[int]:
         ends = list(accumulate(len(self._pieces(word.text)) for word in words))
@@ -190,18 +217,19 @@ class Featurizer:
         half = self._limit // 2
         return [at for at, (start, end) in enumerate(zip([0, *ends], ends)) if end <= half or start >= ends[-1] - half]
 
-    def _utterance(self, said: Said, offset: int) -> _Utterance:
+    def _utterance(self, said: Said, readings: Sequence[Mention], offset: int) -> Tokenized:
         _, words, mentions = said
         pieces = [self._pieces(word.text) for word in words]
         starts = list(accumulate(map(len, pieces), initial=offset))
         real = [at for at, word in enumerate(words) if word.text not in PUNCTUATION]
-        return _Utterance(
+        return Tokenized(
             [token for word in pieces for token in word],
             _in_tokens(mentions, starts),
             {starts[at]: words[at] for at in real},
             {starts[at + 1] - 1: words[at] for at in real},
             said,
             starts,
+            readings,
         )
 
     def _split_word(self, word: str) -> list[int]:
@@ -211,7 +239,3 @@ class Featurizer:
 
 def _in_tokens(mentions: Sequence[Mention], starts: Sequence[int]) -> list[Mention]:
     return [Mention(starts[first], starts[last + 1] - 1, key, form) for first, last, key, form in mentions]
-
-
-def _bits(packed: np.ndarray) -> np.ndarray:
-    return (packed[..., None] & (1 << np.arange(len(Hint)))).astype(bool)

@@ -10,6 +10,7 @@ import numpy as np
 from ..modeling.layers.spans import MAX_SPAN_TOKENS
 from ..modeling.network import KEEP, Event
 from ..ontology.mentions import MentionFinder
+from ..ontology.relative import is_relative
 from .inputs import Turn
 from .reading import Reading
 
@@ -46,7 +47,7 @@ class Interpreter:
             likely[..., 0] = likely[..., 1:].any(-1)
         acts = (1 / (1 + np.exp(-logits.acts))).tolist()
         readings = [
-            [Reading({}, own, turn.said(), turn.heard(), turn.silent) for own, turn in zip(*pair)]
+            [Reading({}, own, turn.said(), turn.heard(), turn.silent, {}) for own, turn in zip(*pair)]
             for pair in zip(acts, dialogues)
         ]
         mentioned = [[mention.key for turn in turns for mention in turn.mentions] for turns in seen]
@@ -60,9 +61,13 @@ class Interpreter:
             if column < spans:
                 event = self._events[column] if column < fixed else mentioned[row][column - fixed]
                 odds[event] = odds.get(event, 0.0) + math.exp(score)
+                if self._holds and isinstance(event, str) and is_relative(event):
+                    copies = logits.events[row, at, slot, 1 : 1 + len(self._slots)].tolist()
+                    reading.sources[position] = dict(zip(self._slots, copies))
                 continue
             turn, first = _place(seen[row], column - spans)
-            for last, chance in _ends(turn, first, logits.stops[row, column - spans :]):
+            stops = logits.stops[row, at, slot] if logits.stops.ndim > 2 else logits.stops[row]
+            for last, chance in _ends(turn, first, stops[column - spans :]):
                 key, share = self._finder.link(position, turn.typed(first, last)), math.exp(score) * chance
                 odds[key] = odds.get(key, 0.0) + share
                 if turn is dialogues[row][at] and share > _HEARD:

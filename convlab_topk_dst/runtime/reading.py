@@ -21,3 +21,5 @@ class Reading(NamedTuple):
     """Those that either speaker does."""
     silent: bool = False
     """The user said no word."""
+    sources: dict[int, dict[int, float]] = {}
+    """For each slot that may take a shifted value, the logit of each slot that it may come from."""

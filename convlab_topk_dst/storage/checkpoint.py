@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Iterator, NamedTuple
 
@@ -19,9 +19,11 @@ from ..decoding.settings import Decoding
 from ..errors import TrackerError
 from ..modeling.assemblies import ASSEMBLIES, BY_CONTEXT
 from ..modeling.config import EncoderShape, ModelConfig
+from ..modeling.general import GeneralModel
 from ..modeling.network import Network
 from ..ontology.slots import Ontology
 from ..runtime.inputs import Featurizer
+from ..runtime.typed_inputs import TypedFeaturizer
 from ..support.files import write_json
 from ..support.folders import finish_writing
 from ..support.settings import require_choice
@@ -73,13 +75,24 @@ class Checkpoint:
         cls, config: ModelConfig, shape: EncoderShape, tokenizer_json: str, ontology: Ontology, assembly: str = ""
     ) -> Checkpoint:
         """A checkpoint with random weights."""
-        model = ASSEMBLIES[assembly or BY_CONTEXT[config.context]](config, shape, ontology)
-        featurizer = Featurizer(Tokenizer.from_str(tokenizer_json), shape, ontology, config.hints)
+        assembly = assembly or (GeneralModel.assembly if ontology.typed else BY_CONTEXT[config.context])
+        model = ASSEMBLIES[assembly](config, shape, ontology)
+        reader = TypedFeaturizer if ontology.typed else Featurizer
+        featurizer = reader(Tokenizer.from_str(tokenizer_json), shape, ontology, config.hints)
         return cls(model, tokenizer_json, ontology, featurizer)
 
     def set_weights(self, weights: dict[str, torch.Tensor]) -> None:
         self.model.load_state_dict(weights)
         self.model.embed_labels([self.featurizer.tokens(text) for text in self.model.label_texts()])
+
+    def with_ontology(self, ontology: Ontology) -> Checkpoint:
+        """One that shares these weights. Only the general network can take other slots, and the others more values."""
+        with torch.random.fork_rng(devices=[]), Uninitialised():
+            model = ASSEMBLIES[self.model.assembly](self.model.config, self.model.shape, ontology)
+        adopt(model, self.model.state_dict())
+        featurizer = self.featurizer.for_ontology(ontology)
+        model.embed_labels([featurizer.tokens(text) for text in model.label_texts()])
+        return replace(self, model=model, ontology=ontology, featurizer=featurizer)
 
     def packed(self) -> dict[str, torch.Tensor]:
         return pack(self.model.state_dict(), self.storage)
@@ -95,6 +108,11 @@ class Checkpoint:
             "results": [result for result in self.results if result.get("fingerprint") == fingerprint],
         }
         return Stored(weights, weights_digest, fingerprint, record)
+
+    def origin(self) -> dict[str, Any]:
+        """What the record of a run that starts from these weights says of them."""
+        stored = self.stored()
+        return stored.record["training"] or {"weights": stored.digest}
 
     def write(self, folder: Path) -> Stored:
         """Write everything but the card into a new folder."""

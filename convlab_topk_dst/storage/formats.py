@@ -1,4 +1,4 @@
-"""How the checkpoint formats differ. Fields that format 1 lacks default to what it did."""
+"""How the checkpoint formats differ. Fields that an earlier format lacks default to what it did."""
 
 from __future__ import annotations
 
@@ -6,7 +6,8 @@ from typing import Any
 
 from ..decoding.settings import FORMAT_1_RULES
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
+_UNDECLARED = {"minimum": None, "maximum": None, "required": False}
 
 
 def upgraded(config: dict[str, Any]) -> dict[str, Any]:
@@ -17,9 +18,9 @@ def upgraded(config: dict[str, Any]) -> dict[str, Any]:
 
 
 def as_fingerprinted(model: dict[str, Any], decoding: dict[str, Any], ontology: dict[str, Any]) -> list[dict[str, Any]]:
-    """Without the later fields that are at their defaults, so that a format 1 checkpoint keeps its results."""
-    slots = [_without(slot, open=False, description="", like={}) for slot in ontology["slots"]]
-    ontology = _without({**ontology, "slots": slots}, normaliser=1, holds=False)
+    """Without the later fields that are at their defaults, so that an earlier checkpoint keeps its results."""
+    slots = [_without(slot, open=False, description="", like={}, **_UNDECLARED) for slot in ontology["slots"]]
+    ontology = _without({**ontology, "slots": slots}, normaliser=1, holds=False, descriptions={})
     model = _without(model, hints=False, slots_apart=False)
     return [model, _without(decoding, rules=FORMAT_1_RULES), ontology]
 

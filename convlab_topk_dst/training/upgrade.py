@@ -23,7 +23,7 @@ def take_over_listed(new: StreamingModel, old: ListedModel, *, heads: bool) -> N
         _fit(getattr(new, layer), inputs[layer], ours, dict(zip(theirs, learnt)))
 
     forms = old.pointer.form.weight
-    new.pointer.form.weight.copy_(torch.cat([forms, forms[Form.EXACT].expand(len(Form) - len(forms), -1)]))
+    new.pointer.form.weight.copy_(torch.cat([forms, forms[Form.EXACT].expand(Form.SPAN + 1 - len(forms), -1)]))
     # A span starts out as a faint mention of one token.
     new.spans.key.weight.copy_(old.pointer.mention_key.weight.unflatten(1, (2, -1)).mean(1))
     new.spans.key.bias.copy_((old.pointer.mention_key.bias + forms[Form.EXACT]) / 2)

@@ -16,10 +16,10 @@ class Hints(nn.Module):
 
     _SCALE = 6.0  # A hint must outweigh all else in a key, so it moves faster than the learning rate.
 
-    def __init__(self, *, hidden: int, width: int) -> None:
+    def __init__(self, *, hidden: int, width: int, count: int = len(Hint)) -> None:
         super().__init__()
-        self.embedding = nn.Linear(len(Hint), hidden, bias=False)
-        self.key = nn.Linear(len(Hint), width, bias=False)
+        self.embedding = nn.Linear(count, hidden, bias=False)
+        self.key = nn.Linear(count, width, bias=False)
         nn.init.normal_(self.embedding.weight, std=0.005)
         nn.init.normal_(self.key.weight, std=0.03)
 

@@ -35,6 +35,8 @@ class Context(NamedTuple):
     key_turns: Tensor
     """[B, cached and new tokens]"""
     cache: Cache
+    slot_bias: Tensor | None = None
+    """[B, heads, S, cached and new tokens]: added to slot attention's scores."""
 
 
 class NameAttention(nn.Module):
@@ -49,19 +51,20 @@ class NameAttention(nn.Module):
         self.output = nn.Linear(width, width)
         self.turn_bias = TurnBias(heads=heads, window=window)
 
-    def forward(self, names: Tensor, context: Context, label: str) -> tuple[Tensor, Tensor]:
+    def forward(self, names: Tensor, context: Context, label: str, bias: Tensor | None = None) -> tuple[Tensor, Tensor]:
         """[n, width] gives what was read, [B, T, n, width], and the weights, [B, heads, T, n, tokens]."""
         query = split_heads(self.query(names), self.heads)
         key = context.cache.extend(f"{label}.key", split_heads(self.key(context.hidden), self.heads))
         value = context.cache.extend(f"{label}.value", split_heads(self.value(context.hidden), self.heads))
-        weights = weights_by_turn(query, key, self.turn_bias(context.turns, context.key_turns))
+        weights = weights_by_turn(query, key, self.turn_bias(context.turns, context.key_turns), bias)
         read = merge_heads(weights.flatten(2, 3) @ value).unflatten(1, (len(context.turns), -1))
         return self.output(read), weights
 
 
-def weights_by_turn(query: Tensor, key: Tensor, bias: Tensor) -> Tensor:
+def weights_by_turn(query: Tensor, key: Tensor, bias: Tensor, name_bias: Tensor | None = None) -> Tensor:
     """[heads, n, d], [B, heads, tokens, d] and [B, heads, T, tokens] give [B, heads, T, n, tokens]."""
     scores = (query * query.shape[-1] ** -0.5) @ key.transpose(-1, -2)
+    scores = scores if name_bias is None else scores + name_bias
     return (scores[:, :, None] + bias[:, :, :, None].to(scores.dtype)).softmax(-1)
 
 
@@ -88,7 +91,7 @@ class SlotAttention(nn.Module):
 
     def forward(self, names: Names, context: Context) -> tuple[Tensor, dict[str, Tensor]]:
         """Gives [B, T, S, width], and the weights over the tokens by what asked."""
-        read, weights = self.attention(names.slots, context, "reader")
+        read, weights = self.attention(names.slots, context, "reader", context.slot_bias)
         return self.join(names.slots, read), {"slots": weights}
 
 

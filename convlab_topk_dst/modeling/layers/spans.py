@@ -29,11 +29,9 @@ class Spans(nn.Module):
         self.edges = nn.Linear(width // 2, 2)
         self.turn_bias = TurnBias(heads=1, window=window, steepest=2.0)
 
-    def forward(
-        self, query: Tensor, batch: Batch, context: Context, open_slots: Tensor, hinted: Tensor | None
-    ) -> tuple[Tensor, Tensor]:
+    def forward(self, query: Tensor, batch: Batch, context: Context, hinted: Tensor | None) -> tuple[Tensor, Tensor]:
         """[B, T, S, width] gives the scores to start, [B, T, S, tokens], and the logits to stop, [B, tokens]."""
-        start, stop = self._edges(context.hidden, batch)
+        start, stop = self._edges(self.gaps(context.hidden), batch)
         start = context.cache.extend("span.start", start)
         stop = context.cache.extend("span.stop", stop)
         key = self.key(context.hidden)
@@ -41,15 +39,19 @@ class Spans(nn.Module):
         scores = (query.flatten(1, 2) @ key.transpose(1, 2)).unflatten(1, query.shape[1:3]).float()
         bias = self.turn_bias(context.turns, context.key_turns).float() + start.transpose(1, 2)[:, None]
         scores = scores * query.shape[-1] ** -0.5 + bias.transpose(1, 2)
-        return scores.masked_fill(~open_slots[:, None], MASKED), stop[..., 0]
+        return scores, stop[..., 0]
 
-    def _edges(self, hidden: Tensor, batch: Batch) -> tuple[Tensor, Tensor]:
+    def gaps(self, hidden: Tensor) -> Tensor:
+        """A vector for each gap between two tokens, [B, L - 1, width / 2]."""
+        left, right = self.sides(hidden).chunk(2, -1)
+        return nn.functional.gelu(left[:, :-1] + right[:, 1:])
+
+    def _edges(self, gaps: Tensor, batch: Batch) -> tuple[Tensor, Tensor]:
         """Each gap between two tokens says whether a span starts after it, and whether one stops before it.
 
         A span always stops at the end of its utterance.
         """
-        left, right = self.sides(hidden).chunk(2, -1)
-        gaps = self.edges(nn.functional.gelu(left[:, :-1] + right[:, 1:])).float()
+        gaps = self.edges(gaps).float()
         start = nn.functional.pad(gaps[..., :1], (0, 0, 1, 0)) + self.START
         utterances = 2 * batch.token_turns + batch.segments
         stop = gaps[..., 1:].masked_fill((utterances[:, 1:] != utterances[:, :-1])[..., None], -MASKED)

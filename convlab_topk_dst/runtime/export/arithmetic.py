@@ -41,6 +41,12 @@ def total(g: Graph, out: Value, x: Value, dim: int, keepdim: bool = False) -> st
     return g("ReduceSum", _as(g, x, out.dtype), [dim], keepdims=int(keepdim))
 
 
+def topk(g: Graph, outs: list[Value], x: Value, k: int) -> list[str]:
+    """A row of open length may have fewer than k."""
+    is_open = isinstance(x.shape[-1], Varying)
+    return g.several(2, "TopK", x, g("Min", g.shape(x.shape[-1:]), [k]) if is_open else [k])
+
+
 def clamp(g: Graph, out: Value, x: Value, min: float | None = None, max: float | None = None) -> str:
     return g("Clip", x, *("" if bound is None else _as(g, bound, x.dtype) for bound in (min, max)))
 
@@ -60,7 +66,7 @@ def layer_norm(
 
 
 OPERATORS: dict[str, Any] = {
-    **{name: _unary(operator) for name, operator in {**_UNARY, "relu": "Relu", "gelu": "Gelu"}.items()},
+    **{name: _unary(operator) for name, operator in {**_UNARY, "abs": "Abs", "relu": "Relu", "gelu": "Gelu"}.items()},
     **{name: _arithmetic(operator, 1) for name, operator in _ARITHMETIC.items()},
     **{f"r{name}": _arithmetic(operator, -1) for name, operator in _ARITHMETIC.items()},
     **{name: _logic(operator) for name, operator in _LOGIC.items()},
@@ -69,7 +75,7 @@ OPERATORS: dict[str, Any] = {
     "ne": lambda g, out, a, b: g("Not", _logic("Equal")(g, out, a, b)),
     "square": lambda g, out, x: g("Mul", x, x),
     "softmax": lambda g, out, x, dim: g("Softmax", x, axis=dim),
-    "topk": lambda g, outs, x, k: g.several(2, "TopK", x, [k]),
+    "topk": topk,
     "sum": total,
     "masked_fill": masked_fill,
     "layer_norm": layer_norm,

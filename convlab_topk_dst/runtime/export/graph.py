@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from itertools import count
+from itertools import combinations, count
 from typing import Any, NamedTuple, Sequence, Union
 
 import numpy as np
@@ -105,6 +105,9 @@ class Graph:
             if wanted == (times * size.first, times * size.second):
                 found = self("Shape", name, start=axis, end=axis + 1)
                 return found if times == 1 else self("Mul", found, times)
+        for one, other in combinations(self._sizes, 2):
+            if wanted == (one.first * other.first, one.second * other.second):
+                return self("Mul", self._size(one), self._size(other))
         raise NotImplementedError(f"no tensor so far has the size {wanted}")
 
     def serialized(self, outputs: dict[str, Any]) -> bytes:

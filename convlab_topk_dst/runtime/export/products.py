@@ -19,8 +19,10 @@ _FLOORS = {"Relu": 0.0, "Gelu": 0.17}
 _HEADS_FIRST = [0, 2, 1, 3]
 
 
-def linear(g: Graph, out: Value, x: Value, weight: Tensor, bias: Tensor | None = None) -> str:
-    if g.kernels.in_bytes and isinstance(weight, nn.Parameter) and weight.numel() >= _WORTH_BYTES:
+def linear(g: Graph, out: Value, x: Value, weight: Tensor | Value, bias: Tensor | Value | None = None) -> str:
+    if isinstance(weight, Value):
+        product = g("FusedMatMul", x, weight, transB=1)
+    elif g.kernels.in_bytes and isinstance(weight, nn.Parameter) and weight.numel() >= _WORTH_BYTES:
         product = in_bytes(g, x, weight)
     else:
         product = g("MatMul", x, weight.T)
