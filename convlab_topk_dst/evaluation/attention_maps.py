@@ -57,7 +57,7 @@ class AttentionMaps:
                 if changed:
                     self.changes[slot] += 1
                     for layer, weights in enumerate(mixing):
-                        self.mixing[layer, slot] += weights[slot]
+                        self.mixing[layer, slot] += weights[slot, : len(self.changes)]
                 if changed or not right[at, slot]:
                     total: Counter[str] = Counter()
                     for kind, weights in reading.items():

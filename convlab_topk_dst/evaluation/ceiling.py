@@ -8,7 +8,9 @@ from collections import Counter
 from functools import lru_cache
 from typing import Any, Iterator, Sequence
 
-from ..data.dialogues import Dialogue
+from ..data.dialogues import Dialogue, day_of
+from ..ontology.relative import is_relative
+from ..ontology.shifts import shifted_key
 from ..ontology.slots import EMPTY, Slot
 from ..runtime.spelled import SpanSearch
 from ..storage.checkpoint import Checkpoint
@@ -25,6 +27,7 @@ class Ceiling:
         self._checkpoint, self._ontology = checkpoint, checkpoint.ontology
         schema = checkpoint.model.schema
         self._candidates = [{schema.values[at] for at in row.nonzero()[:, 0].tolist()} for row in schema.candidates]
+        self._sources = [row.nonzero()[:, 0].tolist() for row in schema.sources]
         self._values = self._turns = self._lost_turns = 0
         self._lost: Counter[int] = Counter()
         self._examples: dict[int, str] = {}
@@ -77,19 +80,25 @@ class Ceiling:
         filled = dict.fromkeys(pair for state in states for pair in state.items())
         search = SpanSearch(ontology, ((slots[at], spelling) for at, value in filled for spelling in value.split("|")))
         featurizer = self._checkpoint.featurizer
+        featurizer = featurizer.on(day_of(dialogue.exchanges) or featurizer.today)
 
         @lru_cache(maxsize=None)
         def spelled(number: int) -> tuple[set[str], set[str]]:
             turn = featurizer.turn(dialogue.exchanges[number])
             return {mention.key for mention in turn.mentions}, {span.key for span in search(turn)}
 
+        def is_shifted(at: int, key: str, number: int) -> bool:
+            shifts = list(filter(is_relative, spelled(number)[0]))
+            starts = ((slots[source], value) for source in self._sources[at] for value in held.get(source, ()))
+            return any(shifted_key(shift, slots[at], *start, ontology) == key for start in starts for shift in shifts)
+
         def reaches(at: int, key: str, number: int) -> bool:
             if key in self._candidates[at] or model.reads_state:
                 return key in self._candidates[at]
-            copied = slots[at].takes(key) and any(
-                key in held.get(ontology.index[source], ()) for source in slots[at].sources
-            )
-            if copied or key in held.get(at, ()):
+            if slots[at].kind == "list":
+                return slots[at].joined(slots[at].items(key)) == key
+            copied = slots[at].takes(key) and any(key in held.get(source, ()) for source in self._sources[at])
+            if copied or key in held.get(at, ()) or (ontology.typed and is_shifted(at, key, number)):
                 return True
             window = map(spelled, range(number, max(number - model.config.window, 0) - 1, -1))
             looked_for = at in featurizer.finder.slots_of(key)
@@ -118,7 +127,7 @@ def report_ceiling(checkpoint: Checkpoint, dialogues: Sequence[Dialogue], name: 
 
 def _cause(slot: Slot) -> str:
     if not slot.values:
-        return "training never fills the slot (see the setting unseen_domains)"
+        return "training never fills the slot, or it holds only results"
     if slot.open or slot.kind != "text":
         return "the dialogue has not said them in a form that the model reads"
     return "the slot takes only its listed values (see add_values, and is_categorical in the ontology)"

@@ -26,7 +26,7 @@ def on_common_slots(corpus: Corpus, ontology: Ontology) -> tuple[Corpus, LeftOut
     if len(left_out.only_in_data) == len(labels):
         raise TrackerError(
             f"the checkpoint and {corpus.name} have no slot in common: the data has {', '.join(labels)}, and the "
-            f"checkpoint {', '.join(ontology.index)}. To fine-tune onto the data's slots, use `train --init-from`"
+            f"checkpoint {', '.join(ontology.index)}. `--model general` tracks the data's own ontology"
         )
     if not left_out.only_in_data:
         return corpus, left_out

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import os
 from typing import Any, ClassVar, Iterable, Mapping, TypeVar
 
@@ -10,7 +11,8 @@ from ..data.dialogues import history_of, is_dialogue
 from ..data.history import History
 from ..errors import TrackerError
 from ..modeling.config import ModelConfig
-from ..tracking.tracker import Tracker
+from ..storage.bundled import GENERAL
+from ..tracking.tracker import Today, Tracker
 from .host import convlab_imports
 from .state import new_state, update_state
 
@@ -38,6 +40,7 @@ class TrackerDST(DST):
         self,
         model_name_or_path: str | os.PathLike[str] | None = None,
         *,
+        schema: Any = None,
         return_confidence_scores: bool = False,
         domains: Iterable[str] | None = None,
         seed: int | None = None,
@@ -45,8 +48,9 @@ class TrackerDST(DST):
     ) -> None:
         """``loading`` goes to :meth:`Tracker.from_pretrained`. RL configs may pass a ``seed``; nothing is random."""
         super().__init__()
-        name = self._BUNDLED if model_name_or_path is None else model_name_or_path
-        self.tracker = Tracker.from_pretrained(name, **loading)
+        default = self._BUNDLED if schema is None else GENERAL
+        name = default if model_name_or_path is None else model_name_or_path
+        self.tracker = Tracker.from_pretrained(name, schema=schema, **loading)
         config = self.tracker.checkpoint.model.config
         if not self._suits(config):
             raise TrackerError(
@@ -75,7 +79,7 @@ class TrackerDST(DST):
         self.state = new_state(self.tracker, self.return_confidence_scores)
         self.info_dict: dict[str, Any] = {}
 
-    def update(self, action: Any = None) -> dict[str, Any]:
+    def update(self, action: Any = None, *, today: Today = None) -> dict[str, Any]:
         """Track what is new in ``state["history"]``, and ``action`` if it is an utterance that is not there.
 
         ``action`` may also be an NLU's acts, a chat message, or a whole dialogue, such as a row of ``load_dst_data``.
@@ -84,32 +88,40 @@ class TrackerDST(DST):
         if action is not None:
             _take_back_if_unreadable(history)
         if isinstance(action, Mapping) and is_dialogue(action):
-            return self._track(None, list(history_of(action, "the dialogue").entries))
+            return self._track(None, list(history_of(action, "the dialogue").entries), action.get("today") or today)
         if action is None or are_acts(action):
-            return self._track(action, history)
+            return self._track(action, history, today)
         turns = History([action if isinstance(action, Mapping) else ["user", action]], where="the argument").turns()
         if turns:
-            return self._track(turns[0].acts or turns[0].exchange.user, history)
-        return self._track(None, history) if history[-1:] == [action] else self._extend([action], None)
+            return self._track(turns[0].acts or turns[0].exchange.user, history, today)
+        return self._track(None, history, today) if history[-1:] == [action] else self._extend([action], None, today)
 
-    def update_turn(self, sys_utt: str | None, user_utt: str | None) -> dict[str, Any]:
+    def update_turn(self, sys_utt: str | None, user_utt: str | None, *, today: Today = None) -> dict[str, Any]:
         """Write an exchange into the history, and track it."""
-        return self._extend([["sys", sys_utt], ["user", user_utt]], user_utt)
+        return self._extend([["sys", sys_utt], ["user", user_utt]], user_utt, today)
 
-    def _extend(self, entries: list[Any], action: Any) -> dict[str, Any]:
+    def _extend(self, entries: list[Any], action: Any, today: Today) -> dict[str, Any]:
         history = self.state.setdefault("history", [])
-        self._track(action, [*history, *entries], continues=True)
+        self._track(action, [*history, *entries], today, continues=True)
         history.extend(entries)
         self.state["history"] = history
         return self.state
 
-    def _track(self, action: Any, history: list[Any], continues: bool = False) -> dict[str, Any]:
+    def _track(self, action: Any, history: list[Any], today: Today, continues: bool = False) -> dict[str, Any]:
         """The state takes this history only if all of it can be read."""
         state, confidence = {**self.state, "history": history}, self.return_confidence_scores
-        update_state(self.tracker, state, action, confidence, self.domains, spelling=self.spelling, continues=continues)
+        tracker = self.tracker.on(today)
+        update_state(tracker, state, action, confidence, self.domains, spelling=self.spelling, continues=continues)
         self.state.update(state)
         self.info_dict = {"belief_state": {domain: dict(slots) for domain, slots in state["belief_state"].items()}}
         return self.state
+
+    def fit(self: _Self, dialogues: Any, **options: Any) -> _Self:
+        """A new component with the tracker that :meth:`Tracker.fit` gives."""
+        fitted = copy.copy(self)
+        fitted.tracker = self.tracker.fit(dialogues, **options)
+        fitted.init_session()
+        return fitted
 
     def add_values(self, domain: str, slot: str, values: Iterable[str], **options: Any) -> None:
         """See :meth:`Tracker.add_values`."""

@@ -44,9 +44,9 @@ def informed_values(ontology: Ontology, acts: Any) -> dict[str, str]:
 def _key(ontology: Ontology, slot: Slot, value: Any) -> str:
     """A value that the slot does not know is its own key, and so keeps its spelling."""
     text = _text(slot, value.item() if getattr(value, "shape", None) == () else value)
-    if text.lower() in _NO_VALUE:
-        return EMPTY
     key = ontology.key(text, slot)
+    if text.lower() in _NO_VALUE and not (ontology.typed and slot.knows(key)):
+        return EMPTY
     return key if slot.accepts(key) else text
 
 

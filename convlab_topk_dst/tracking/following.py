@@ -33,8 +33,8 @@ class Follower:
         return self._within(self._engine.read_last(exchanges, domains), domains)
 
     def _within(self, reading: Reading, domains: Domains) -> Reading:
-        """Without the events and acts of the domains that are not in play."""
-        if domains is None:
+        """Without the events and acts of the domains that are not in play. The general network scores none."""
+        if domains is None or self._ontology.typed:
             return reading
         ontology = self._ontology
         others = set(ontology.domains) - set(domains)

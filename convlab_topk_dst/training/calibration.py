@@ -78,21 +78,34 @@ def fit_confidence(
     return replace(decoding, act_thresholds=thresholds, act_confidence=_fit_line(*map(np.array, zip(*pooled))))
 
 
+def fit_value_confidence(evaluations: Sequence[Evaluation], start: tuple[float, float]) -> tuple[float, float]:
+    """The line for filled slots alone, which the many empty ones would flatter. Few values move it little."""
+    chances = np.concatenate([scores.chances()[scores.comparison.given] for scores in evaluations])
+    right = np.concatenate([scores.comparison.right[scores.comparison.given] for scores in evaluations])
+    return _fit_line(chances, right, start=start) if len(right) else start
+
+
 def _choose_threshold(chances: np.ndarray, wanted: np.ndarray) -> float:
     """Train labels some requests far less often than others. Each step down must mend more than it breaks."""
     gains = [np.where(wanted, 1.3, -1)[chances > own].sum() - steps for steps, own in enumerate(_THRESHOLDS)]
     return _THRESHOLDS[np.argmax(gains)]
 
 
-def _fit_line(chances: np.ndarray, right: np.ndarray, weights: np.ndarray | float = 1.0) -> tuple[float, float]:
-    """Platt scaling, drawn slightly towards no change so that a faultless split gives a finite line."""
+def _fit_line(
+    chances: np.ndarray,
+    right: np.ndarray,
+    weights: np.ndarray | float = 1.0,
+    *,
+    start: tuple[float, float] = (1.0, 0.0),
+) -> tuple[float, float]:
+    """Platt scaling, drawn slightly towards ``start`` so that a faultless split gives a finite line."""
     odds, signs = np.vectorize(log_odds)(chances.ravel()), np.where(right.ravel(), 1.0, -1.0)
 
     def loss(line: np.ndarray) -> tuple[float, np.ndarray]:
-        margins, change = signs * (line[0] * odds + line[1]), line - [1, 0]
+        margins, change = signs * (line[0] * odds + line[1]), line - start
         slopes = -weights * signs * expit(-margins)
         total = (weights * np.logaddexp(0, -margins)).sum()
         return total + change @ change, np.array([slopes @ odds, slopes.sum()]) + 2 * change
 
-    slope, intercept = minimize(loss, np.array([1.0, 0.0]), jac=True).x
+    slope, intercept = minimize(loss, np.array(start), jac=True).x
     return round(float(slope), 4), round(float(intercept), 4)

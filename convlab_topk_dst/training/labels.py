@@ -7,7 +7,7 @@ from typing import Container, Mapping, NamedTuple, Sequence
 from ..data.dialogues import Dialogue
 from ..evaluation.scoring import is_labelled
 from ..ontology.relative import is_relative, resolve
-from ..ontology.slots import EMPTY, Ontology, Slot
+from ..ontology.slots import EMPTY, Act, Ontology, Slot
 from ..runtime.inputs import Turn
 from ..runtime.spelled import SpanSearch
 from ..storage.checkpoint import Checkpoint
@@ -48,12 +48,13 @@ def label(checkpoint: Checkpoint, dialogue: Dialogue, first: int = 0) -> Example
         turns = list(map(featurizer.turn, dialogue.exchanges[first:]))
     filled = dict.fromkeys((at, value) for own in values for at, value in enumerate(own) if value)
     search = SpanSearch(ontology, ((ontology.slots[at], own) for at, value in filled for own in value.split("|")))
-    acts = [
-        [int(act in own) if own is not None and is_labelled(act, own) else UNLABELLED for act in ontology.acts]
-        for own in dialogue.acts[first:]
-    ]
+    acts = [act_labels(ontology, labelled) for labelled in dialogue.acts[first:]]
     example = Example(turns, before, labels[first:], acts, list(map(search, turns)))
     return example._replace(resolved=_resolved(example, checkpoint))
+
+
+def act_labels(ontology: Ontology, acts: frozenset[Act] | None) -> list[int]:
+    return [int(act in acts) if acts is not None and is_labelled(act, acts) else UNLABELLED for act in ontology.acts]
 
 
 def without(example: Example, names: Container[str], ontology: Ontology) -> Example:

@@ -5,29 +5,26 @@ from __future__ import annotations
 import math
 import time
 from dataclasses import asdict, dataclass, field
+from datetime import timedelta
+from functools import partial
 from pathlib import Path
-from typing import Callable, Sequence
+from typing import Any, Callable, Iterator, Protocol
 
 import numpy as np
 import torch
 from accelerate import Accelerator
-from accelerate.utils import broadcast_object_list
+from accelerate.utils import DistributedDataParallelKwargs, InitProcessGroupKwargs, broadcast_object_list
 from safetensors.torch import load, save
+from torch import nn
+from torch.optim.lr_scheduler import LambdaLR
 from tqdm.auto import tqdm
-from transformers import get_linear_schedule_with_warmup
 
 from ..data.reading import read_json
 from ..errors import TrackerError
 from ..runtime.hardware import pick_precision
-from ..storage.checkpoint import Checkpoint
 from ..support.files import staged, write_json
-from .distilling import Distiller
-from .examples import Examples
-from .loss import summed_loss
 from .presets import TrainingConfig
 from .start import in_encoder
-from .steps import Step, Steps
-from .together import Together
 
 
 @dataclass
@@ -42,27 +39,41 @@ class Progress:
         return int(len(self.validation) - 1 - np.argmax(self.validation)) if self.validation else 0
 
 
-def start_accelerator() -> Accelerator:
-    return Accelerator(cpu=not torch.cuda.is_available(), step_scheduler_with_optimizer=False)
+def start_accelerator(cpu: bool = False) -> Accelerator:
+    """The trainer sets its own precision, whatever accelerate's variables say. The other processes wait while the first
+    prepares examples or validates, which may take far longer than the ten minutes that NCCL allows by default."""
+    return Accelerator(
+        cpu=cpu or not torch.cuda.is_available(),
+        mixed_precision="no",
+        step_scheduler_with_optimizer=False,
+        kwargs_handlers=[
+            InitProcessGroupKwargs(timeout=timedelta(days=1)),
+            DistributedDataParallelKwargs(find_unused_parameters=True),
+        ],
+    )
+
+
+class StepSource(Protocol):
+    """Each step that it loads has a ``seed`` for torch's dropout."""
+
+    per_epoch: int
+
+    def load(self, numbers: range, device: torch.device) -> Iterator[Any]: ...
 
 
 class Trainer:
     def __init__(
         self,
-        checkpoints: Sequence[Checkpoint],
-        examples: Examples,
+        objective: nn.Module,
+        steps: StepSource,
         config: TrainingConfig,
         accelerator: Accelerator,
-        state: Path,
-        distiller: Distiller | None = None,
+        state: Path | None = None,
     ) -> None:
-        """``state`` is the folder from which a killed run resumes."""
-        self._config, self._accelerator, self._state, self._distiller = config, accelerator, state, distiller
+        """``objective`` gives a step's loss, and holds the networks in ``models``. ``state`` is the folder from which
+        a killed run resumes."""
+        self._config, self._accelerator, self._state, self._steps = config, accelerator, state, steps
         self.precision = pick_precision(config.precision, accelerator.device, training=True)
-        if distiller:
-            distiller.fix(accelerator.device, self.precision)
-        process = accelerator.process_index, accelerator.num_processes
-        self._steps = Steps(checkpoints[0], examples, config, process, 16 if self.precision == "bf16" else 1)
         self.steps_per_epoch = self._steps.per_epoch
         epochs = config.epochs or min(max(round(config.auto_steps / self.steps_per_epoch), 3), 12)
         self.steps = math.ceil(epochs * self.steps_per_epoch)
@@ -72,18 +83,18 @@ class Trainer:
         self._mean: dict[str, torch.Tensor] = {}
         """Of the trained weights, over the steps that are averaged so far."""
 
-        self._together = Together([checkpoint.model for checkpoint in checkpoints]).to(accelerator.device)
-        optimizer = _optimizer(self._together, config)
-        schedule = get_linear_schedule_with_warmup(optimizer, int(config.warmup * self.steps), self.steps)
-        self._model, self._optimizer, self._schedule = accelerator.prepare(self._together, optimizer, schedule)
-        if state.exists():
+        self._objective = objective.to(accelerator.device)
+        optimizer = _optimizer(self._objective, config)
+        schedule = LambdaLR(optimizer, partial(_rate, warmup=int(config.warmup * self.steps), steps=self.steps))
+        self._model, self._optimizer, self._schedule = accelerator.prepare(self._objective, optimizer, schedule)
+        if state and state.exists():
             accelerator.load_state(str(state))
             self.progress = Progress(**read_json(state / "progress.json"))
             self._best, mean = (load((state / f"{name}.safetensors").read_bytes()) for name in ("best", "mean"))
             self._mean = {name: weight.to(accelerator.device) for name, weight in mean.items()}
 
-    def run(self, validate: Callable[[], float]) -> None:
-        """Train, and leave the weights that did best on validation in the checkpoint."""
+    def run(self, validate: Callable[[], float] | None) -> None:
+        """Train, and leave the networks with the weights that did best on validation, or else with their mean."""
         progress, main = self.progress, self._accelerator.is_main_process
         average, started = None, time.monotonic()
         steps = self._steps.load(range(progress.step, self.steps), self._accelerator.device)
@@ -94,36 +105,28 @@ class Trainer:
                 progress.step += 1
                 self._average()
                 due = progress.step % (self.steps_per_epoch * self._config.validation_epochs) == 0
-                if self._has_choice and (due or progress.step == self.steps):
+                if validate and self._has_choice and (due or progress.step == self.steps):
                     scores = [f"{100 * score:.2f}{kind}" for kind, score in self._validate(validate).items()]
                     if main:
                         epoch = math.ceil(progress.step / self.steps_per_epoch)
                         bar.write(f"epoch {epoch}, on validation: {', '.join(scores)}", bar.fp)
                 progress.seconds += time.monotonic() - started
-                if main and progress.step % self._config.save_steps == 0:
-                    self._save()
+                if main and self._state and progress.step % self._config.save_steps == 0:
+                    self._save(self._state)
                 started = time.monotonic()
                 bar.set_postfix(loss=f"{average:.3f}", refresh=False)
                 bar.update()
         if main and self._best:
-            self._together.load_state_dict(self._best)
+            self._objective.load_state_dict(self._best)
+        elif not validate:
+            self._objective.load_state_dict(self._mean, strict=False)
 
-    def _step(self, step: Step) -> float:
+    def _step(self, step: Any) -> float:
         accelerator = self._accelerator
-        parts = [part.to(accelerator.device) for part in step.parts]
-        taught = [
-            self._distiller(*part) if self._distiller and not on_cpu.targets.exact.all() else None
-            for part, on_cpu in zip(parts, step.parts)
-        ]
         torch.manual_seed(step.seed)
         self._model.train()
         with torch.autocast(accelerator.device.type, torch.bfloat16, enabled=self.precision == "bf16"):
-            outputs = self._model(parts)
-        losses = [
-            torch.stack([summed_loss(output, part.targets, self._config, own) for output in by_model]).mean()
-            for part, by_model, own in zip(parts, outputs, taught)
-        ]
-        loss = torch.stack(losses).sum() / step.turns
+            loss = self._model(step)
         accelerator.backward(loss)
         accelerator.clip_grad_norm_(self._model.parameters(), 1.0)
         self._optimizer.step()
@@ -137,7 +140,7 @@ class Trainer:
     @torch.no_grad()
     def _average(self) -> None:
         count = self.progress.step - math.ceil((1 - self._config.averaging) * self.steps)
-        for name, weight in self._together.named_parameters(remove_duplicate=False) if count > 0 else ():
+        for name, weight in self._objective.named_parameters(remove_duplicate=False) if count > 0 else ():
             if name in self._mean:
                 self._mean[name].lerp_(weight, 1 / count)
             elif weight.requires_grad:
@@ -145,7 +148,7 @@ class Trainer:
 
     def _validate(self, validate: Callable[[], float]) -> dict[str, float]:
         """Score the weights, or their mean once there is one, or both at the end."""
-        model, scores = self._together, {}
+        model, scores = self._objective, {}
         latest = {name: weight.to("cpu", copy=True) for name, weight in model.state_dict().items()}
         candidates = {"": latest} if not self._mean or self.progress.step == self.steps else {}
         if self._mean:
@@ -160,17 +163,22 @@ class Trainer:
         self.progress.validation.append(max(scores.values()))
         return scores
 
-    def _save(self) -> None:
-        with staged(self._state) as draft:
+    def _save(self, folder: Path) -> None:
+        with staged(folder) as draft:
             self._accelerator.save_state(str(draft), safe_serialization=False)
             write_json(draft / "progress.json", asdict(self.progress))
             for name, weights in (("best", self._best), ("mean", self._mean)):
                 (draft / f"{name}.safetensors").write_bytes(save({key: own.cpu() for key, own in weights.items()}))
 
 
-def _optimizer(together: Together, config: TrainingConfig) -> torch.optim.Optimizer:
+def _rate(step: int, *, warmup: int, steps: int) -> float:
+    """The share of the peak rate, which rises and then falls linearly."""
+    return step / warmup if step < warmup else max(steps - step, 0) / max(steps - warmup, 1)
+
+
+def _optimizer(objective: nn.Module, config: TrainingConfig) -> torch.optim.Optimizer:
     groups: dict[tuple[bool, bool], list[torch.Tensor]] = {}
-    for path, weight in together.named_parameters():
+    for path, weight in objective.named_parameters():
         name = path.split(".", 2)[2]
         if in_encoder(name) and not config.encoder_learning_rate:
             weight.requires_grad_(False)

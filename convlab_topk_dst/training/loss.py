@@ -51,13 +51,16 @@ def summed_loss(output: Output, targets: Targets, config: TrainingConfig, taught
         apart = (taught.chances * ((taught.chances + _LEAST_IF_TAUGHT) / (chances + _LEAST_IF_TAUGHT)).log()).sum(-1)
         losses = losses + taught.shares * ~targets.exact * (apart - losses)
     losses = losses + _EVENT_COST * changing
-
-    acts = nn.functional.binary_cross_entropy_with_logits(output.acts, targets.acts.clamp_min(0), reduction="none")
     return (
         (losses * targets.right.any(-1)).sum().float()
-        + config.act_weight * (acts * (targets.acts != UNLABELLED)).sum()
+        + config.act_weight * act_loss(output.acts, targets.acts)
         - _BOUNDARY_WEIGHT * ends.clamp_min(-30).sum()
     )
+
+
+def act_loss(logits: Tensor, labels: Tensor) -> Tensor:
+    losses = nn.functional.binary_cross_entropy_with_logits(logits, labels.clamp_min(0), reduction="none")
+    return (losses * (labels != UNLABELLED)).sum()
 
 
 def beliefs(output: Output, targets: Targets, *, vacant: bool = False) -> Beliefs:

@@ -21,7 +21,7 @@ from ..errors import TrackerError
 from ..evaluation.ceiling import report_ceiling
 from ..ontology.slots import Ontology
 from ..recipes import Recipe, find_recipe
-from ..runtime.hardware import describe
+from ..runtime.hardware import describe, pick_precision
 from ..storage.checkpoint import Checkpoint
 from ..storage.downloads import locate_checkpoint
 from ..storage.weights import digest
@@ -34,7 +34,9 @@ from .likeness import with_likeness
 from .loop import Trainer, start_accelerator
 from .presets import Preset, TrainingConfig
 from .start import from_checkpoint, from_encoder, meanings
+from .steps import Steps
 from .teacher import relabel
+from .together import Together
 from .validation import Validation
 from .workspace import STATE, check_output, claim, data_digest
 
@@ -97,7 +99,7 @@ def train_together(
         "recipe": bool(recipe),
         "processes": accelerator.num_processes,
         "teacher": judge and judge.checkpoint.stored().fingerprint,
-        "distilled": distilled and _origin(distilled),
+        "distilled": distilled and distilled.origin(),
         "trained_with": [job.preset.name for job in jobs],
     }
     torch.manual_seed(config.seed)
@@ -117,7 +119,13 @@ def train_together(
     cases = recipe.cases() if recipe and config.everyday else []
     validation = Validation(held_out, cases, ontology, config, accelerator.device)
     examples = Examples(work / "examples", config.everyday_drawn)
-    trainer = Trainer(checkpoints, examples, config, accelerator, work / STATE, distiller)
+    precision = pick_precision(config.precision, accelerator.device, training=True)
+    if distiller:
+        distiller.fix(accelerator.device, precision)
+    process = accelerator.process_index, accelerator.num_processes
+    steps = Steps(checkpoints[0], examples, config, process, 16 if precision == "bf16" else 1)
+    objective = Together([checkpoint.model for checkpoint in checkpoints], config, distiller)
+    trainer = Trainer(objective, steps, config, accelerator, work / STATE)
     if trainer.progress.step and accelerator.is_main_process:
         print(f"resuming from step {trainer.progress.step} of {trainer.steps}", file=sys.stderr)
     trainer.run(lambda: mean(map(validation.score, checkpoints)))
@@ -163,7 +171,9 @@ def _start(job: Job, ontology: Ontology, untrained: set[str]) -> tuple[Checkpoin
     """The first weights, and what the record says of them."""
     preset = job.preset
     source = Checkpoint.read(locate_checkpoint(job.init_from), job.init_from) if job.init_from else None
-    origin = source and _origin(source)
+    if source and source.ontology.typed:
+        raise TrackerError(f"{job.init_from} is a general checkpoint, which has no presets; leave out --preset")
+    origin = source and source.origin()
     if preset.training.deepen:
         if not source:
             raise TrackerError("deepen needs --init-from; to start from a pretrained encoder alone, set encoder")
@@ -193,8 +203,3 @@ def _write_examples(
         settings = {name: getattr(config, name) for name in ("repair_labels", "references", "everyday", "seed")}
         dialogues = recipe.prepare(checkpoint, dialogues, **settings)
     Examples.write(folder, checkpoint, dialogues)
-
-
-def _origin(checkpoint: Checkpoint) -> dict[str, Any]:
-    stored = checkpoint.stored()
-    return stored.record["training"] or {"weights": stored.digest}

@@ -12,6 +12,7 @@ from torch import Tensor
 
 from ..errors import TrackerError
 from ..modeling.config import EncoderShape, ModelConfig
+from ..modeling.general import GeneralModel
 from ..modeling.layers.attention import Cache
 from ..modeling.listed import ListedModel
 from ..modeling.streaming import StreamingModel
@@ -80,6 +81,7 @@ def _fresh_weights(checkpoint: Checkpoint, encoder: dict[str, Tensor]) -> dict[s
     if isinstance(model, StreamingModel):
         for name, scale in (("domain", 2), ("bare_slot", 2), ("slot", 6)):
             weights[f"{name}_projection.weight"] *= scale
+    if isinstance(model, (StreamingModel, GeneralModel)):
         loudness = encoder[f"encoder.layers.{model.shape.layers - 1}.output_norm.weight"].square().mean().sqrt() / 2
         for name, layer in model.reader.named_modules(prefix="reader"):
             if isinstance(layer, torch.nn.Linear):

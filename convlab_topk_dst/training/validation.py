@@ -10,7 +10,7 @@ import torch
 
 from ..data.cases import Case
 from ..data.dialogues import Dialogue
-from ..evaluation.cases import CaseScores
+from ..evaluation.cases import CaseScores, scorable
 from ..evaluation.renamed import renamed
 from ..evaluation.scoring import Evaluation
 from ..ontology.slots import Ontology
@@ -32,7 +32,7 @@ class Validation:
     ) -> None:
         opened = {slot.label for slot in ontology.slots if slot.open}
         self._splits = [dialogues, renamed(dialogues, ontology, opened)] if opened and config.renaming else [dialogues]
-        self._cases, self._config, self._device = cases, config, device
+        self._cases, self._config, self._device = scorable(cases, ontology), config, device
 
     def score(self, checkpoint: Checkpoint) -> float:
         """The mean joint goal accuracy of the plain and the renamed split. Either of a label's ``a|b`` is right."""

@@ -44,8 +44,8 @@ def test_each_stage_trains_both_on_one_encoder_and_a_killed_one_resumes(recipe, 
     assert all(torch.equal(topk[name], ddsa[name]) for name in topk)
     assert not all(torch.equal(topk[name], start[name]) for name in topk)
 
-    def save_and_die(trainer, save=Trainer._save):
-        save(trainer)
+    def save_and_die(trainer, folder, save=Trainer._save):
+        save(trainer, folder)
         raise Killed
 
     with monkeypatch.context() as patch, pytest.raises(Killed):

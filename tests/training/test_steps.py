@@ -13,6 +13,7 @@ from convlab_topk_dst.training.examples import Examples
 from convlab_topk_dst.training.loop import Trainer, start_accelerator
 from convlab_topk_dst.training.presets import TrainingConfig
 from convlab_topk_dst.training.steps import Steps
+from convlab_topk_dst.training.together import Together
 
 
 @pytest.fixture
@@ -52,10 +53,10 @@ def test_a_batch_in_parts_has_the_gradient_of_the_whole(checkpoint, tmp_path, mo
 
     for size in (0, 3, 1):
         config = TrainingConfig(part_size=size, learning_rate=0, encoder_learning_rate=0, precision="fp32")
-        accelerator, step = start_accelerator(), Steps(checkpoint, examples, config, (0, 1), 1)[0]
+        accelerator, steps = start_accelerator(), Steps(checkpoint, examples, config, (0, 1), 1)
         monkeypatch.setattr(accelerator, "clip_grad_norm_", note)
-        Trainer([checkpoint], examples, config, accelerator, tmp_path / "state")._step(step)
-        counts.append([len(part.batch.tokens) for part in step.parts])
+        Trainer(Together([checkpoint.model], config), steps, config, accelerator)._step(steps[0])
+        counts.append([len(part.batch.tokens) for part in steps[0].parts])
     assert counts == [[4], [3, 1], [1, 1, 1, 1]]
     for other in gradients[1:]:
         assert (other - gradients[0]).norm() < 1e-3 * gradients[0].norm()
