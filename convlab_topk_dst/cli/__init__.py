@@ -11,6 +11,7 @@ from typing import Sequence
 
 from ..errors import TrackerError
 from ..version import __version__
+from .options import settle_model
 
 _COMMANDS = (
     *("demo", "chat", "track"),
@@ -31,6 +32,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         module.add_arguments(command)
         command.set_defaults(run=module.run)
     options = parser.parse_args(arguments)
+    settle_model(options)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

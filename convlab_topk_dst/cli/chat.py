@@ -1,40 +1,43 @@
-"""Talk to an agent on ConvLab's database, and see the state change."""
+"""Talk to an agent on ConvLab's database, or to one that fills in a schema, and see the state change."""
 
 from __future__ import annotations
 
 import sys
 from argparse import ArgumentParser, Namespace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..errors import TrackerError
 from .conversation import show_state
-from .options import add_model, load_tracker, model_options
+from .options import add_model, add_schema, load_tracker, model_options
+
+if TYPE_CHECKING:
+    from ..tracking.tracker import Tracker
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    add_schema(parser)
     add_model(parser)
 
 
 def run(options: Namespace) -> None:
     from ..pipeline.state import new_state, update_state
 
-    agent, reason = _agent(options)
-    tracker = agent.dst.tracker if agent else load_tracker(options)
+    tracker = load_tracker(options)
+    agent, reason = _agent(tracker, options)
     if not agent:
         print(f"No agent will answer, but the state is still tracked: {reason}", file=sys.stderr)
     print("Type as the user. /new starts again; /quit or the end of input leaves.")
     if not agent:
         print("A line that starts with 'system:' is the system's turn.")
-    state = agent.dst.state if agent else new_state(tracker)
+    state = new_state(tracker)
     while (line := _read_line()) != "/quit":
         if line == "/new" and agent:
             agent.init_session()
-            state = agent.dst.state
         elif line == "/new":
             state = new_state(tracker)
         elif agent:
             answer = agent.response(line)
-            print(f"{show_state(state)}\nsystem: {answer}")
+            print(f"{show_state(getattr(agent, 'dst', agent).state)}\nsystem: {answer}")
         elif line.lower().startswith("system:"):
             state["history"].append(["sys", line.partition(":")[2]])
         else:
@@ -42,8 +45,12 @@ def run(options: Namespace) -> None:
             print(show_state(state))
 
 
-def _agent(options: Namespace) -> tuple[Any, str]:
+def _agent(tracker: Tracker, options: Namespace) -> tuple[Any, str]:
     """The agent, or why there is none."""
+    from ..pipeline.form_agent import FormAgent
+
+    if tracker.ontology.typed:
+        return FormAgent(tracker), ""
     try:
         from ..pipeline.chat_agent import chat_agent
         from ..pipeline.components import TrackerDST

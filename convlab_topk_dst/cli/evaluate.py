@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..errors import TrackerError
-from .options import add_model, check_outputs, load_tracker
+from .options import add_model, add_schema, check_outputs, load_tracker
 
 if TYPE_CHECKING:
+    from ..data.corpus import Corpus
     from ..data.dialogues import Dialogue
     from ..tracking.tracker import Tracker
 
@@ -47,6 +48,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument_group("with --cases").add_argument(
         "--failures", action="store_true", help="list the wrong ones"
     )
+    add_schema(parser)
     add_model(parser)
 
 
@@ -59,7 +61,6 @@ def run(options: Namespace) -> None:
 
 
 def _on_data(options: Namespace) -> str:
-    from ..data.corpus import load_corpus
     from ..data.dialogues import split_name
     from ..evaluation.ceiling import Ceiling
     from ..evaluation.common_slots import on_common_slots
@@ -72,12 +73,14 @@ def _on_data(options: Namespace) -> str:
     from ..support.files import written_together
     from .tables import show
 
-    check_outputs(options.predictions, options.report, inputs=(options.data, options.model))
+    check_outputs(options.predictions, options.report, inputs=(options.data, options.model, options.schema))
     if options.record is not None and (options.model in BUNDLED or not Path(options.model).expanduser().is_dir()):
         raise TrackerError("--record writes into the model's folder, so --model must name a folder")
+    if options.record is not None and options.schema:
+        raise TrackerError("--record would store the schema in the model's folder, so it cannot go with --schema")
     if options.typing and options.own_domains:
         raise TrackerError("--typing tracks every domain, so it cannot go with --own-domains")
-    tracker, corpus = load_tracker(options), load_corpus(options.data)
+    tracker, corpus = _tracker_and_data(options)
     split = "test" if options.split is None else split_name(options.split)
     _require_readable(tracker, [dialogue for dialogue in corpus.dialogues if dialogue.split == split], corpus.name)
     corpus, left_out = on_common_slots(corpus, tracker.ontology)
@@ -118,6 +121,19 @@ def _on_data(options: Namespace) -> str:
             evaluation.record(corpus, split, (options.record or corpus.name) + told)
             tracker.save_pretrained(options.model)
     return json.dumps(summary, indent=2) if options.json else show(title, summary)
+
+
+def _tracker_and_data(options: Namespace) -> tuple[Tracker, Corpus]:
+    """A schema stands for the data's ontology. Without one, the model ``general`` tracks that ontology."""
+    from ..data.corpus import load_corpus
+    from ..data.schemas import read_schema
+    from ..storage.bundled import GENERAL
+
+    tracker = load_tracker(options)
+    corpus = load_corpus(options.data, {"state": tracker.empty_state()} if options.schema else None)
+    if options.model == GENERAL and not options.schema:
+        tracker = tracker.with_ontology(read_schema(corpus.ontology))
+    return tracker, corpus
 
 
 def _on_cases(options: Namespace) -> str:

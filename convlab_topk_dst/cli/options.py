@@ -21,21 +21,39 @@ _COMPANIONS = (
 
 def add_model(parser: ArgumentParser, required: bool = False) -> None:
     group = parser.add_argument_group("model")
-    names = f"topk{'' if required else ' (the default)'}, ddsa, a folder, or OWNER/NAME on the Hub"
-    group.add_argument("--model", default="topk", required=required, help=names)
+    names = f"topk{'' if required else ' (the default)'}, ddsa, general, a folder, or OWNER/NAME on the Hub"
+    group.add_argument("--model", required=required, help=names)
     group.add_argument("--revision", help="a Hub model's branch, tag or commit")
     group.add_argument("--cache-dir", metavar="DIR", help="where Hub models are kept")
     group.add_argument("--device", help="such as cpu or cuda:1 (default: CUDA when present)")
     group.add_argument("--precision", choices=("auto", "fp32", "bf16", "int8"), default="auto", help="auto is fastest")
-    group.add_argument("--today", metavar="DATE", help='read "tomorrow" and dates from this day, such as 2027-03-01')
+    add_today(group)
     group.add_argument(
         "--conventions", default="2.4", metavar="VERSION", help="label as MultiWOZ 2.4 (the default), 2.1 or 2.0 does"
     )
 
 
+def add_today(parser: Any) -> None:
+    parser.add_argument(
+        "--today", metavar="DATE", help='read "tomorrow" and dates from this day, such as 2027-03-01, or now'
+    )
+
+
+def add_schema(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--schema", metavar="FILE", help="a JSON Schema, a tool or a ConvLab ontology, for the model general to track"
+    )
+
+
+def settle_model(options: Namespace) -> None:
+    """Its default depends on whether there is a schema."""
+    if getattr(options, "model", "") is None:
+        options.model = "general" if getattr(options, "schema", None) else "topk"
+
+
 def model_options(options: Namespace) -> dict[str, Any]:
-    names = "revision", "cache_dir", "device", "precision", "today", "conventions"
-    return {name: getattr(options, name) for name in names}
+    names = "revision", "cache_dir", "device", "precision", "today", "conventions", "schema"
+    return {name: getattr(options, name) for name in names if name in options}
 
 
 def load_tracker(options: Namespace, **more: Any) -> Tracker:
@@ -85,9 +103,9 @@ def positive(text: str) -> int:
     return int(text)
 
 
-def check_outputs(*outputs: str | None, inputs: tuple[str, ...] = ()) -> None:
+def check_outputs(*outputs: str | None, inputs: tuple[str | None, ...] = ()) -> None:
     """Refuse, before any work is done, a file that cannot be written or that would replace another of the command's."""
-    taken = {Path(name).expanduser().resolve() for name in inputs}
+    taken = {Path(name).expanduser().resolve() for name in inputs if name}
     for folder in [path if path.is_dir() else path.parent for path in taken]:
         taken.update(file for name in _COMPANIONS for file in (*folder.glob(name), *folder.glob(f"data/{name}")))
     for name in filter(None, outputs):

@@ -18,7 +18,7 @@ from ..data.lines import arriving_dialogues
 from ..data.reading import read_errors
 from ..errors import TrackerError
 from ..support.files import is_stream, open_stream, staged
-from .options import add_model, check_outputs, load_tracker, positive
+from .options import add_model, add_schema, check_outputs, load_tracker, positive
 
 if TYPE_CHECKING:
     from ..tracking.tracker import Tracker
@@ -42,12 +42,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--spelling", choices=("labels", "database"), default="labels", help="whose spelling of the values to give"
     )
+    add_schema(parser)
     add_model(parser)
 
 
 def run(options: Namespace) -> None:
     piped = options.file == "-"
-    check_outputs(options.output, inputs=(options.model,) if piped else (options.model, options.file))
+    check_outputs(options.output, inputs=(options.model, options.schema, None if piped else options.file))
     name = "standard input" if piped else options.file
     if piped and sys.stdin is None:
         raise TrackerError("standard input is closed; name a file")
