@@ -1,0 +1,1 @@
+"""The general checkpoint: what it learns from, how that is varied, and how it is measured."""

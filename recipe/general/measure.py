@@ -1,0 +1,114 @@
+"""Score a general checkpoint on schemas that it never saw, with no examples or with a few."""
+
+from __future__ import annotations
+
+import json
+import time
+from argparse import ArgumentParser
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Callable, Iterable, Mapping, Sequence
+
+import numpy as np
+from tabulate import tabulate
+
+from convlab_topk_dst import Tracker
+from convlab_topk_dst.data.corpus import load_corpus
+from convlab_topk_dst.data.schemas import read_schema
+from convlab_topk_dst.decoding.belief import calibrated
+from convlab_topk_dst.evaluation.metrics import precision_recall_f1
+from convlab_topk_dst.evaluation.scoring import Evaluation
+from convlab_topk_dst.evaluation.sgd import score_frames
+from convlab_topk_dst.ontology.slots import Ontology
+from convlab_topk_dst.storage.checkpoint import Checkpoint
+from convlab_topk_dst.training.general.fitting import Fitting
+from convlab_topk_dst.training.general.labelled import fitted_ontology
+
+from . import held_out
+from .held_out import HeldOut
+
+_CONFIDENT = 0.9
+
+
+def evaluate(checkpoint: Checkpoint, schemas: Iterable[HeldOut], *, fit: bool = False) -> list[Evaluation]:
+    evaluations, tracker = [], Tracker(checkpoint)
+    for ontology, scored, few, today in schemas:
+        if fit:
+            fitting = Fitting(checkpoint, fitted_ontology(ontology, few, closed_lists=False), few, [], {}, today)
+            evaluations.append(Evaluation(Tracker(fitting.run(tracker.device, "a few"), today=today), scored))
+        else:
+            evaluations.append(Evaluation(tracker.with_ontology(ontology).on(today), scored))
+    return evaluations
+
+
+def pooled(evaluations: Sequence[Evaluation]) -> dict[str, float]:
+    """Over all turns of all the schemas."""
+    hits = given = wanted = 0
+    right_turns: list[bool] = []
+    confident_wrong: list[bool] = []
+    for evaluation in evaluations:
+        comparison, line = evaluation.comparison, evaluation.tracker.checkpoint.decoding.confidence
+        hits += int((comparison.right & comparison.wanted).sum())
+        given, wanted = given + int(comparison.given.sum()), wanted + int(comparison.wanted.sum())
+        right_turns += [bool(turn.all()) for turn in comparison.right]
+        values = zip(evaluation.chances()[comparison.given], comparison.right[comparison.given])
+        confident_wrong += [not right for chance, right in values if calibrated(chance, line) > _CONFIDENT]
+    return {
+        "turns": len(right_turns),
+        "slot F1": 100 * precision_recall_f1(hits, given, wanted)[2],
+        "turns right": 100 * float(np.mean(right_turns)),
+        "values above 0.9": 100 * len(confident_wrong) / max(given, 1),
+        "of those, wrong": 100 * sum(confident_wrong) / max(len(confident_wrong), 1),
+    }
+
+
+def sgd_rows(checkpoint: Checkpoint, data: Path, split: str, wordings: Sequence[str]) -> list[dict[str, Any]]:
+    """By SGD's own rule, given each dialogue's services. A wording is ``original``, or one of SGD-X's."""
+    corpus, rows = load_corpus(data / "unified_datasets" / "sgd"), []
+    dialogues, original = corpus.split(split), read_schema(corpus.ontology)
+    variants, tracker = json.loads((data / "sgd_x.json").read_bytes()), Tracker(checkpoint)
+    for wording in wordings:
+        ontology = original if wording == "original" else _reworded(original, variants[wording])
+        predictions = Evaluation(tracker.with_ontology(ontology), dialogues, own_domains=True).predictions
+        scores = score_frames(corpus, dialogues, [original.state(turn.keys) for turn in predictions])
+        joint = {group: 100 * scores[group]["joint_goal_accuracy"] for group in ("all", "seen", "unseen")}
+        rows.append({"SGD's wording": wording, **joint})
+    return rows
+
+
+def _reworded(ontology: Ontology, wording: Mapping[str, Any]) -> Ontology:
+    entries = (wording.get(slot.domain, {}).get("slots", {}).get(slot.name, {}) for slot in ontology.slots)
+    slots = [replace(slot, **entry) for slot, entry in zip(ontology.slots, entries)]
+    descriptions = {domain: entry["description"] for domain, entry in wording.items()}
+    return replace(ontology, slots=slots, descriptions=descriptions)
+
+
+def main() -> None:
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True, help="the folder that recipe/README.md describes")
+    parser.add_argument("--model", default="general")
+    parser.add_argument("--split", choices=("validation", "test"), default="validation")
+    parser.add_argument("--fit", action="store_true", help="fit each schema's few dialogues first")
+    parser.add_argument("--sets", nargs="+", default=["written", "businesses", "star_unseen", "nlupp_hotels"])
+    parser.add_argument("--sgd", nargs="+", metavar="WORDING", help="score SGD instead: original, or v1 to v5")
+    options = parser.parse_args()
+    checkpoint, archives = Tracker.from_pretrained(options.model).checkpoint, options.data / "unified_datasets"
+    if options.sgd:
+        print(tabulate(sgd_rows(checkpoint, options.data, options.split, options.sgd), "keys", floatfmt=".2f"))
+        return
+    special: dict[str, Callable[[], Iterable[HeldOut]]] = {
+        "written": lambda: held_out.written(options.split, options.fit),
+        "businesses": lambda: held_out.businesses(options.data) if options.split == "test" else [],
+    }
+    rows = []
+    for name in options.sets:
+        schemas = list(special[name]() if name in special else held_out.unified(archives / name, options.split))
+        if schemas:
+            started, scores = time.monotonic(), pooled(evaluate(checkpoint, schemas, fit=options.fit))
+            seconds = (time.monotonic() - started) / len(schemas)
+            rows.append({"set": name, "schemas": len(schemas), **scores, "seconds a schema": seconds})
+    print(tabulate(rows, "keys", floatfmt=".1f"))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,90 @@
+"""How much of each data set the general checkpoint reads, and the rows in which it does."""
+
+from __future__ import annotations
+
+import json
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from random import Random
+from typing import Any, Iterator, Mapping, Sequence
+
+from convlab_topk_dst.training.general.samples import ROW_TOKENS, Passage, Row, Sample, in_rows, packed
+
+from ..written.dialogues import FOLDER, WrittenFile, WrittenTurn, read_file
+from .tasks import Task, public_tasks
+from .variation import joined, retyped, reworded, thinned, to_last_change
+from .written_tasks import drawn_task, plain_task
+
+SHARES = {
+    "sgd": 39.0,
+    "businesses": 27.0,
+    "multiwoz": 5.0,
+    "multiwoz21": 3.0,
+    "star": 5.0,
+    "snips": 4.0,
+    "hwu64": 4.0,
+    "seal_tools": 3.0,
+    "bfcl": 2.0,
+    "acebench": 2.0,
+    "tm4": 2.0,
+    "multidogo": 2.0,
+    "api_bank": 1.0,
+    "woz": 1.0,
+}
+"""Of the rows, in percent."""
+WRITTEN = ("businesses", "multiwoz")
+"""The folders of ``recipe/dialogues``. The others are folders of ``unified_datasets``."""
+_CUT_SHORT, _REWORDED = 0.7, 0.8
+
+
+def mixed_rows(data: Path, count: int, shares: Mapping[str, float], seed: int) -> list[Row]:
+    """A set is read again only once all of it has been read."""
+    rows: list[Row] = []
+    for name, share in shares.items():
+        random = Random(f"{seed} {name}")
+        source = _written_rows(name, random) if name in WRITTEN else _public_rows(data, name, random)
+        rows += islice(source, round(count * share / sum(shares.values())))
+    Random(seed).shuffle(rows)
+    return rows
+
+
+def _written_rows(name: str, random: Random) -> Iterator[Row]:
+    files = list(map(read_file, sorted((FOLDER / name / "train").glob("*.txt"))))
+    sizes = [[passage.tokens for passage in plain_task(written).passages] for written in files]
+    while files:
+        rows = []
+        for written, tokens in zip(files, sizes):
+            for places in packed(random.sample(range(len(tokens)), len(tokens)), tokens.__getitem__, ROW_TOKENS):
+                rows.append(partial(_draw_written, written, [written.dialogues[place] for place in places]))
+        yield from random.sample(rows, len(rows))
+
+
+def _draw_written(written: WrittenFile, dialogues: Sequence[list[WrittenTurn]], random: Random) -> Sample:
+    return thinned(drawn_task(written, dialogues, random), random).sample()
+
+
+def _public_rows(data: Path, name: str, random: Random) -> Iterator[Row]:
+    tasks = public_tasks(data / "unified_datasets" / name / "data.zip", "train")
+    wordings = list(json.loads((data / "sgd_x.json").read_bytes()).values()) if name == "sgd" else []
+    while tasks:
+        pieces = []
+        for task in tasks:
+            cut = [to_last_change(passage) if random.random() < _CUT_SHORT else passage for passage in task.passages]
+            pieces += [(task._replace(passages=passages), task.passages) for passages in in_rows(cut, random)]
+        random.shuffle(pieces)
+        # A tool has an utterance or two, so several tools share a row.
+        is_tools = len(tasks) > sum(len(task.passages) for task in tasks) / 3
+        for run in packed(pieces, lambda piece: _tokens(piece[0]), ROW_TOKENS // 2 if is_tools else 0):
+            yield partial(_draw_public, joined([task for task, _ in run]), run[0][1], wordings)
+
+
+def _tokens(task: Task) -> int:
+    return sum(passage.tokens for passage in task.passages)
+
+
+def _draw_public(task: Task, whole: Sequence[Passage], wordings: Sequence[Any], random: Random) -> Sample:
+    task = retyped(task, whole, random)
+    if wordings and random.random() < _REWORDED:
+        task = reworded(task, random.choice(wordings))
+    return thinned(task, random).sample()

@@ -1,0 +1,122 @@
+"""Train the general checkpoint from a public encoder. The same command resumes a killed run."""
+
+from __future__ import annotations
+
+import shutil
+from argparse import ArgumentParser
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any, Mapping
+
+import torch
+
+from convlab_topk_dst import Tracker
+from convlab_topk_dst.data.corpus import load_corpus
+from convlab_topk_dst.data.schemas import read_schema
+from convlab_topk_dst.decoding.settings import Decoding
+from convlab_topk_dst.evaluation.scoring import Evaluation
+from convlab_topk_dst.modeling.config import ModelConfig
+from convlab_topk_dst.runtime.hardware import describe
+from convlab_topk_dst.storage.checkpoint import Checkpoint
+from convlab_topk_dst.storage.credits import WRITTEN as WRITTEN_CREDIT
+from convlab_topk_dst.storage.weights import digest, unpack
+from convlab_topk_dst.training.calibration import fit_value_confidence
+from convlab_topk_dst.training.general.fitting import SETTINGS
+from convlab_topk_dst.training.general.steps import Objective, Steps
+from convlab_topk_dst.training.loop import Trainer, start_accelerator
+from convlab_topk_dst.training.presets import Preset, TrainingConfig
+from convlab_topk_dst.training.start import from_encoder
+from convlab_topk_dst.training.workspace import STATE, check_output, claim
+
+from ..written.dialogues import FOLDER, read_file
+from . import held_out
+from .measure import evaluate
+from .mixture import SHARES, WRITTEN, mixed_rows
+from .written_tasks import plain_task
+
+ROWS = 21_000
+PRESET = Preset(
+    "general",
+    ModelConfig(hints=True, window=8),
+    TrainingConfig(
+        epochs=1.0,
+        batch_size=6,
+        encoder_learning_rate=2e-4,
+        learning_rate=7e-4,
+        warmup=0.03,
+        averaging=0.1,
+        word_dropout=0.02,
+        punctuation_dropout=0.2,
+        storage="compact",
+    ),
+)
+DECODING = Decoding(rules=("silence", "vacant", "floor", "faint", "negligible"))
+_SGD_DIALOGUES = 200
+
+
+def train(data: Path, output: Path, preset: Preset, rows: int, shares: Mapping[str, float]) -> None:
+    check_output(output, overwrite=False)
+    accelerator, config = start_accelerator(), preset.training
+    work = output.with_name(f"{output.name}.partial")
+    if accelerator.is_main_process:
+        claim(work, [preset.settings(), rows, shares], overwrite=False)
+    torch.manual_seed(config.seed)
+    # Loaded with no schema, the checkpoint tracks MultiWOZ's slots.
+    checkpoint = from_encoder(preset.model, plain_task(read_file(FOLDER / "multiwoz" / "schema.txt")).sample().ontology)
+    process = accelerator.process_index, accelerator.num_processes
+    steps = Steps(checkpoint, mixed_rows(data, rows, shares, config.seed), config, process)
+    accelerator.wait_for_everyone()
+    trainer = Trainer(Objective(checkpoint.model, config), steps, config, accelerator, work / STATE)
+    trainer.run(None)
+    accelerator.end_training()
+    if accelerator.is_main_process:
+        checkpoint.model.cpu()
+        checkpoint.storage, checkpoint.decoding = config.storage, DECODING
+        checkpoint.set_weights(unpack(checkpoint.packed()))
+        checkpoint.decoding = _calibrated(checkpoint, data)
+        settings = {name: value for name, value in asdict(config).items() if name in SETTINGS}
+        checkpoint.training = {
+            **_sources(shares),
+            "preset": preset.name,
+            "settings": {**asdict(preset.model), **settings, "rows": rows},
+            "processes": accelerator.num_processes,
+            "hardware": describe(accelerator.device),
+            "precision": trainer.precision,
+            "minutes": round(trainer.progress.seconds / 60, 1),
+            "weights": digest(checkpoint.packed()),
+        }
+        Tracker(checkpoint).save_pretrained(output)
+        shutil.rmtree(work)
+
+
+def _calibrated(checkpoint: Checkpoint, data: Path) -> Decoding:
+    """Confidence is fitted where the network errs: on schemas that it has not seen."""
+    sgd = load_corpus(data / "unified_datasets" / "sgd")
+    seen = {domain for dialogue in sgd.split("train") for domain in dialogue.domains}
+    unseen = [dialogue for dialogue in sgd.split("validation") if seen.isdisjoint(dialogue.domains)]
+    tracker = Tracker(checkpoint.with_ontology(read_schema(sgd.ontology)))
+    on_sgd = Evaluation(tracker, unseen[:: len(unseen) // _SGD_DIALOGUES + 1], own_domains=True)
+    on_written = evaluate(checkpoint, held_out.written("validation", with_few=False))
+    return replace(DECODING, confidence=fit_value_confidence([on_sgd, *on_written], DECODING.confidence))
+
+
+def _sources(shares: Mapping[str, float]) -> dict[str, Any]:
+    names = [WRITTEN_CREDIT if name in WRITTEN else name for name in shares] + ["sgd_x"] * ("sgd" in shares)
+    return {"data": list(dict.fromkeys(names)), "started_from": None, "recipe": False}
+
+
+def main() -> None:
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True, help="the folder that recipe/README.md describes")
+    parser.add_argument("--output", type=Path, required=True)
+    parser.add_argument("--rows", type=int, default=ROWS, help="of about 220 tokens each")
+    parser.add_argument("--without", nargs="+", default=[], choices=list(SHARES), metavar="SET")
+    parser.add_argument("--set", nargs="+", default=[], metavar="NAME=VALUE")
+    options = parser.parse_args()
+    preset = PRESET.updated(dict(setting.split("=", 1) for setting in options.set))
+    shares = {name: share for name, share in SHARES.items() if name not in options.without}
+    train(options.data, options.output.resolve(), preset, options.rows, shares)
+
+
+if __name__ == "__main__":
+    main()
