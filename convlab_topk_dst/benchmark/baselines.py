@@ -57,7 +57,7 @@ class T5Generation:
             pairs: dict[str, list[str]] = {}
             for domain, slot, value in _filled(state or {}):
                 pairs.setdefault(domain, []).append(f"[{slot}][{value}]")
-            target = ";".join(f"[{domain}]({','.join(own)})" for domain, own in pairs.items())
+            target = ";".join(f"[{domain}]({','.join(filled)})" for domain, filled in pairs.items())
             tokens = self._tokenizer("\n".join(lines), truncation=True, max_length=1024)["input_ids"]
             found.append((tokens, len(self._tokenizer(target)["input_ids"])))
         return found

@@ -35,7 +35,7 @@ def measure_speed(
         if int8_bert:
             found["int8_bert"] = [seconds(int8_bert, tokens) for tokens in bert.inputs(dialogue)]
         if number:  # The first round warms up.
-            times = {name: [*times.get(name, ()), *own] for name, own in found.items()}
+            times = {name: [*times.get(name, ()), *timings] for name, timings in found.items()}
 
     exchanges = [dialogue.exchanges for dialogue in dialogues]
     inputs = [tokens for dialogue in dialogues for tokens in bert.inputs(dialogue)]
@@ -43,7 +43,7 @@ def measure_speed(
     load, memory = in_new_process(_load_and_track, loading, exchanges)
     return {
         "turns": len(inputs),
-        "milliseconds": {name: (1000 * np.percentile(own, [50, 95])).tolist() for name, own in times.items()},
+        "milliseconds": {name: (1000 * np.percentile(timings, [50, 95])).tolist() for name, timings in times.items()},
         "turns_a_second": dict(zip(("ours", "bert"), (len(inputs) / np.median(rounds, 0)).tolist())),
         "load_seconds": load,
         "import_torch_seconds": import_seconds("torch"),

@@ -57,17 +57,17 @@ def many_values(tracker: Tracker, dialogues: Sequence[Dialogue]) -> dict[str, An
     position = tracker.ontology.index[slot.label]
     exchanges = [dialogue.exchanges for dialogue in dialogues]
     swapped: list[tuple[list[Exchange], str]] = []
-    before = [time for own in exchanges for time in timed_updates(tracker, own)[0]]
-    for own, turns in zip(exchanges, tracker.predict(exchanges)):
-        for at, (turn, (system, user)) in enumerate(zip(turns, own)):
+    before = [time for dialogue in exchanges for time in timed_updates(tracker, dialogue)[0]]
+    for dialogue, turns in zip(exchanges, tracker.predict(exchanges)):
+        for at, (turn, (system, user)) in enumerate(zip(turns, dialogue)):
             old = slot.spell(turn.keys[position])
             if old and old in user.lower() and not (at and turns[at - 1].keys[position]):
                 name = names[len(swapped) * 997 % _VALUES]
-                swapped.append(([*own[:at], Exchange(system, user.lower().replace(old, name))], name))
+                swapped.append(([*dialogue[:at], Exchange(system, user.lower().replace(old, name))], name))
 
     adding = seconds(tracker.add_values, slot.domain, slot.name, names)
-    after = [time for own in exchanges for time in timed_updates(tracker, own)[0]]
-    states = [timed_updates(tracker, own)[1]["belief_state"] for own, _ in swapped]
+    after = [time for dialogue in exchanges for time in timed_updates(tracker, dialogue)[0]]
+    states = [timed_updates(tracker, dialogue)[1]["belief_state"] for dialogue, _ in swapped]
     return {
         "slot": slot.label,
         "values": len(tracker.ontology.slots[position].values),

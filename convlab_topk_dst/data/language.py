@@ -23,7 +23,7 @@ _SENTENCE_WORDS = 7
 
 def require_english(dialogues: Sequence[Dialogue], name: str) -> None:
     """Refuse data if a third of the utterances whose language shows are not English, unless those are very few."""
-    words = {language.capitalize(): set(own) for language, own in word_lists(__file__).items()}
+    words = {language.capitalize(): set(common) for language, common in word_lists(__file__).items()}
     utterances = _sample(dialogues)
     verdicts = [_language(bare, words) for _, bare in utterances]
     foreign = Counter(verdict for verdict in verdicts if verdict not in (None, _ENGLISH))
@@ -54,8 +54,9 @@ def _sample(dialogues: Sequence[Dialogue]) -> list[tuple[str, str]]:
     utterances = []
     for dialogue in random.Random(0).sample(list(dialogues), min(_SAMPLE, len(dialogues))):
         labels = {value for state in dialogue.states for slots in (state or {}).values() for value in slots.values()}
-        values = sorted({own.strip().lower() for label in labels for own in label.split("|")} - {""}, key=len)
-        pattern = re.compile(rf"(?<![a-z])(?:{'|'.join(map(re.escape, reversed(values)))})(?![a-z])" if values else "^")
+        spellings = {spelling.strip().lower() for label in labels for spelling in label.split("|")} - {""}
+        longest_first = "|".join(map(re.escape, sorted(spellings, key=len, reverse=True)))
+        pattern = re.compile(rf"(?<![a-z])(?:{longest_first})(?![a-z])" if spellings else "^")
         for text in (text[:_CHARACTERS] for exchange in dialogue.exchanges for text in exchange if text.strip()):
             utterances.append((text, unicodedata.normalize("NFKC", pattern.sub(" ", text.lower()))))
     return utterances
@@ -64,7 +65,7 @@ def _sample(dialogues: Sequence[Dialogue]) -> list[tuple[str, str]]:
 def _language(text: str, common: dict[str, set[str]]) -> str | None:
     """``None`` where the utterance is too short to tell."""
     words = re.findall(r"[^\W\d_]+", text)
-    hits = {language: len(own.intersection(words)) for language, own in common.items()}
+    hits = {language: len(vocabulary.intersection(words)) for language, vocabulary in common.items()}
     english = hits.pop(_ENGLISH)
     scripts = Counter(unicodedata.name(letter, "UNKNOWN").split()[0] for letter in "".join(words) if letter > "\u036f")
     scripts.pop("LATIN", None)

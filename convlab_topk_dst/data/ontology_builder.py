@@ -79,18 +79,18 @@ def _fill_slot(slot: Slot, corpus: Corpus, evidence: Evidence, synonyms: dict[st
         slot.database = {TEXT.value_key(value): value for value in corpus.database_values[slot.domain, slot.name]}
     listed = {key_of(value): value for value in corpus.listed_values[slot.domain, slot.name] if value.strip()}
     lower = sum(count for text, count in counts.items() if text == text.lower()) > 0.9 * sum(counts.values())
-    own: dict[str, Counter[str]] = defaultdict(Counter)
+    in_slot: dict[str, Counter[str]] = defaultdict(Counter)
     for text, count in counts.items():
-        own[synonyms.get(key_of(text), key_of(text))][text] = count
-    for key, text in {DONTCARE: DONTCARE, **listed, **slot.database, **dict.fromkeys(own, "")}.items():
+        in_slot[synonyms.get(key_of(text), key_of(text))][text] = count
+    for key, text in {DONTCARE: DONTCARE, **listed, **slot.database, **dict.fromkeys(in_slot, "")}.items():
         everywhere = evidence.key_spellings[key]
         # A few labels say less about a spelling than its use in all slots does.
-        spellings = own[key] if sum(own[key].values()) >= 20 else everywhere
+        spellings = in_slot[key] if sum(in_slot[key].values()) >= 20 else everywhere
         slot.values[key] = max(sorted(spellings), key=spellings.__getitem__, default=text.lower() if lower else text)
         if key in listed and counts.keys() <= {DONTCARE, *listed.values()}:  # The labels follow the list to the letter.
             slot.values[key] = listed[key]
-        stray = key not in listed and key not in slot.database and sum(own[key].values()) < 0.01 * total
-        if stray and slot.kind == "text" and sum(own[key].values()) < 0.02 * len(evidence.said[key]):
+        stray = key not in listed and key not in slot.database and sum(in_slot[key].values()) < 0.01 * total
+        if stray and slot.kind == "text" and sum(in_slot[key].values()) < 0.02 * len(evidence.said[key]):
             slot.unspoken.append(key)
         elif stray and slot.kind == "time" and key != DONTCARE and not TIME.fullmatch(key):
             del slot.values[key]  # A slip such as "9" or "thursday", which no policy can use as a time.
@@ -139,8 +139,8 @@ def _treat_alike(slots: list[Slot]) -> None:
         slot.sources = [other.label for other in free if other is not slot]
     closed = [slot for slot in slots if not slot.open and slot.kind == "text"]
     for slot in closed:
-        own = slot.values.keys() - {DONTCARE}
-        slot.sources = [other.label for other in closed if other is not slot and not own.isdisjoint(other.values)]
+        keys = slot.values.keys() - {DONTCARE}
+        slot.sources = [other.label for other in closed if other is not slot and not keys.isdisjoint(other.values)]
 
 
 def _leave_to_spans(slots: list[Slot]) -> None:

@@ -138,25 +138,25 @@ class Renamer:
 
     def _locate(self, texts: list[str], values: dict[str, _Value]) -> list[_Span]:
         """The mentions of labelled values and known venues, in the order of the text."""
-        own = Spellings()
+        labelled = Spellings()
         for key, value in values.items():
             for spelling in value.spellings:
-                self._add(own, key, spelling)
-        own_words = sorted({word for value in values.values() for s in value.spellings for word in name_stems(s)})
+                self._add(labelled, key, spelling)
+        labelled_words = sorted({word for value in values.values() for s in value.spellings for word in name_stems(s)})
 
         @lru_cache(maxsize=None)
         def correct(word: str) -> str:
             if word in self._words or len(word) < 5:
                 return word
-            nearest = corrected(word, own_words)
-            return nearest if nearest in own_words else self._correct(word)
+            nearest = corrected(word, labelled_words)
+            return nearest if nearest in labelled_words else self._correct(word)
 
         spans: list[_Span] = []
         for at, text in enumerate(texts):
             read = tokens(text)
             stems = [correct(token.stem) for token in read]
             runs: dict[tuple[int, int], Found] = {}
-            for run in (*self._spellings.find(stems), *own.find(stems)):
+            for run in (*self._spellings.find(stems), *labelled.find(stems)):
                 same = runs.get(run[:2], run)
                 runs[run[:2]] = run._replace(whole=run.whole | same.whole, part=run.part | same.part)
             covered: set[int] = set()

@@ -49,8 +49,8 @@ def advance(belief: Belief, reading: Reading, ontology: Ontology, decoding: Deco
 
 def _arrivals(belief: Belief, odds: Odds, slot: Slot, ontology: Ontology) -> Chances:
     whole = sum(odds.values())
-    taken = {event: own / whole for event, own in odds.items() if isinstance(event, str)}
-    copied = {event: own / whole for event, own in odds.items() if isinstance(event, int) and event != KEEP}
+    taken = {event: weight / whole for event, weight in odds.items() if isinstance(event, str)}
+    copied = {event: weight / whole for event, weight in odds.items() if isinstance(event, int) and event != KEEP}
     if not copied:
         return taken
     sources = [belief[source] for source in copied]

@@ -64,14 +64,14 @@ class Decoder:
         """With a number for each relative key. One that means none, or that an earlier exchange had, keeps the slot."""
         events, numbers = {}, set()
         for position, odds in reading.events.items():
-            own: dict[Event, float] = {}
+            resolved: dict[Event, float] = {}
             for event, share in odds.items():
                 if isinstance(event, str) and is_relative(event):
                     number = resolve(event, position, before, self._ontology) if event in reading.said else None
                     numbers.update([number] if number else [])
                     event = number or KEEP
-                own[event] = own.get(event, 0.0) + share
-            events[position] = own
+                resolved[event] = resolved.get(event, 0.0) + share
+            events[position] = resolved
         return reading._replace(events=events, said=reading.said | numbers, heard=reading.heard | numbers)
 
     def standing(self, belief: Belief, reading: Reading | None = None) -> Prediction:

@@ -38,8 +38,8 @@ def vacant(odds: Odds, now: Situation) -> Odds:
     The network does not see the state. This lets it say "the city, whichever slot has it" and "only if still empty".
     """
     left = {
-        event: own
-        for event, own in odds.items()
+        event: weight
+        for event, weight in odds.items()
         if isinstance(event, str) or event == KEEP or is_filled(now.belief[event].get(EMPTY, 0.0))
     }
     held = left.pop(now.position, 0.0)
@@ -62,13 +62,13 @@ def change(odds: Odds, now: Situation) -> Odds:
 def floor(odds: Odds, now: Situation) -> Odds:
     """Ignore events that are unlikely beside the likeliest."""
     least = now.decoding.floor * max(odds.values())
-    return {event: own for event, own in odds.items() if own >= least}
+    return {event: weight for event, weight in odds.items() if weight >= least}
 
 
 def ruled_out(odds: Odds, now: Situation) -> Odds:
     """A value that lapsed or was overwritten comes back only if the exchange mentions it again."""
     stale = [key for key, share in now.old.items() if not share and key in odds and key not in now.reading.heard]
-    kept = {event: own for event, own in odds.items() if event not in stale}
+    kept = {event: weight for event, weight in odds.items() if event not in stale}
     return {**kept, KEEP: odds.get(KEEP, 0.0) + sum(odds[key] for key in stale)}
 
 

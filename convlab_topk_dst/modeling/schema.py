@@ -52,7 +52,7 @@ class Schema:
 
         parts = [{f"intent:{i}", f"domain:{d}", f"slot:{s}", f"act:{i}/{d}/{s}"} for i, d, s in ontology.acts]
         self.parts = sorted(set().union(*parts))
-        self.act_parts = torch.tensor([[part in own for own in parts] for part in self.parts], dtype=torch.float)
+        self.act_parts = torch.tensor([[part in of_act for of_act in parts] for part in self.parts], dtype=torch.float)
 
     @property
     def pairs(self) -> list[str]:

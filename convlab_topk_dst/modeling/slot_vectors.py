@@ -14,11 +14,11 @@ _LEAST_DIFFERENCE = 0.01
 def slot_vectors(label_vectors: Tensor, schema: Schema, *, apart: bool) -> Tensor:
     """[labels, hidden] gives [S, 3 hidden]."""
     domains, bare_slots, descriptions, _ = label_vectors.cpu().split(schema.sizes)
-    own = torch.cat([bare_slots[schema.bare_slot_of], descriptions], -1)
+    slot_parts = torch.cat([bare_slots[schema.bare_slot_of], descriptions], -1)
     for domain in range(len(domains)) if apart else ():
         siblings = (schema.domain_of == domain) & schema.fillable
-        own[siblings] = _at_right_angles(own[siblings])
-    vectors = torch.cat([domains[schema.domain_of], own], -1)
+        slot_parts[siblings] = _at_right_angles(slot_parts[siblings])
+    vectors = torch.cat([domains[schema.domain_of], slot_parts], -1)
     for place, like in enumerate(schema.like):
         if like:
             start = domains.shape[1] if _in_trained_domain(place, schema) else 0

@@ -73,7 +73,10 @@ class Hinter:
         counted = _named_places(user)
         for items in self._lists(system, self._unknown_names(system)):
             places = _places(items)
-            _mark(hints[0], items, [own | bool(own & counted) << Hint.COUNTED for own in places])
+            for at, place_bits in enumerate(places):
+                if place_bits & counted:
+                    places[at] |= 1 << Hint.COUNTED
+            _mark(hints[0], items, places)
             _mark(hints[0], items, self._echoes(items, system, user))
         for items in self._lists(user):
             _mark(hints[1], items, _places(items))
@@ -90,7 +93,7 @@ class Hinter:
                     items.append(_Item(first, last, key))
         if names:
             fitting = [sort for sort in sorts if sort in self._open and len(sorts[sort]) >= len(names)]
-            sort = _NAMES if _NAMES in sorts else max(fitting, key=lambda own: len(sorts[own]), default=_NAMES)
+            sort = _NAMES if _NAMES in sorts else max(fitting, key=lambda fit: len(sorts[fit]), default=_NAMES)
             sorts[sort] = sorted([*sorts.get(sort, ()), *names])
         return (items for items in sorts.values() if len(items) > 1)
 
@@ -106,7 +109,7 @@ class Hinter:
             if opens and first == last and self._finder.is_ordinary(words[first].text):
                 continue
             spare = opens + (words[first + opens].text == "the" if first < last else 0)
-            known = any(own.first <= min(first + spare, last) and last <= own.last for own in mentions)
+            known = any(mention.first <= min(first + spare, last) and last <= mention.last for mention in mentions)
             if not known and before not in _BEFORE_ADDRESS and not before.isdecimal():
                 names.append(_Item(first, last, ""))
         return names
@@ -129,15 +132,17 @@ class Hinter:
             cuts.append(next(joins, other.first))
         repeated = self._terms(user, 0, len(user.words))
         shared = [repeated & self._terms(system, *cut) for cut in zip(cuts, [*cuts[1:], len(system.words)])]
-        counts = [len(own) for own in shared]
+        counts = [len(terms) for terms in shared]
         best = max(counts)
-        return [(count == best and counts.count(best) == 1) << Hint.ECHOED for count in counts]
+        has_winner = counts.count(best) == 1
+        return [1 << Hint.ECHOED if has_winner and count == best else 0 for count in counts]
 
     def _terms(self, said: Said, start: int, end: int) -> set[str]:
         """The longer words and the values in a stretch. "One" mostly stands for a noun here."""
         stems = {self._ontology.text.stem(word.text) for word in said.words[start:end] if len(word.text) > 3}
-        mentions = (own for own in said.mentions if start <= own.first < end and own.form != Form.AFTERNOON)
-        return stems.union(own.key for own in mentions if said.words[own.first].text != "one")
+        inside = (mention for mention in said.mentions if start <= mention.first < end)
+        mentions = (mention for mention in inside if mention.form != Form.AFTERNOON)
+        return stems.union(mention.key for mention in mentions if said.words[mention.first].text != "one")
 
 
 def of_time(key: str, named: int) -> int:
@@ -188,6 +193,6 @@ def _places(items: list[_Item]) -> list[int]:
 
 
 def _mark(hints: Bits, items: list[_Item], bits: list[int]) -> None:
-    for item, own in zip(items, bits):
+    for item, item_bits in zip(items, bits):
         for at in range(item.first, item.last + 1):
-            hints[at] = hints.get(at, 0) | own
+            hints[at] = hints.get(at, 0) | item_bits

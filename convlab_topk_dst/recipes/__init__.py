@@ -42,8 +42,8 @@ def find_recipe(name: str, slots: State) -> Recipe | None:
     """``auto`` is the one that suits the data's slots, if any does."""
     names = [folder.name for folder in pkgutil.iter_modules(__path__) if folder.ispkg]
     require_choice("recipe", name, ("auto", "none", *names))
-    for own in names:
-        recipe = cast(Recipe, import_module(f".{own}.recipe", __name__))
-        if name == own or (name == "auto" and recipe.suits(slots)):
+    for candidate in names:
+        recipe = cast(Recipe, import_module(f".{candidate}.recipe", __name__))
+        if name == candidate or (name == "auto" and recipe.suits(slots)):
             return recipe
     return None

@@ -71,11 +71,11 @@ class Limits(NamedTuple):
     def in_a_row(self, extents: Sequence[Extent], cached: int = 0) -> Iterator[range]:
         """Runs of items that fit end to end."""
         start = turns = tokens = 0
-        for place, own in enumerate(extents):
-            turns, tokens = turns + own.turns, tokens + own.tokens
+        for place, extent in enumerate(extents):
+            turns, tokens = turns + extent.turns, tokens + extent.tokens
             if place > start and not self.fits(Extent(turns, tokens), cached):
                 yield range(start, place)
-                start, (turns, tokens) = place, own
+                start, (turns, tokens) = place, extent
         if extents:
             yield range(start, len(extents))
 
@@ -83,11 +83,12 @@ class Limits(NamedTuple):
         """Runs of items that fit as the rows of a batch, each padded to the largest."""
         start = total = 0
         largest = Extent(0, 0)
-        for place, own in enumerate(extents):
-            total, largest = total + own.tokens, Extent(*map(max, largest, own))
+        for place, extent in enumerate(extents):
+            total += extent.tokens
+            largest = Extent(*map(max, largest, extent))
             heavy = (place - start + 1) * self.footprint.bytes(largest) > self.most_bytes
             if place > start and (heavy or total > self.batch_tokens):
                 yield range(start, place)
-                start, total, largest = place, own.tokens, own
+                start, total, largest = place, extent.tokens, extent
         if extents:
             yield range(start, len(extents))

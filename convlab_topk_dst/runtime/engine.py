@@ -93,7 +93,7 @@ class Engine:
     def read_dialogues(self, dialogues: _Dialogues, threads: int, domains: Domains = None) -> list[list[Reading]]:
         """Every exchange of every dialogue."""
         runner, extents = self._runner(threads, domains), list(map(Extent.of, dialogues))
-        order = sorted((at for at, own in enumerate(extents) if own.turns), key=lambda at: extents[at].tokens)
+        order = sorted((at for at, extent in enumerate(extents) if extent.turns), key=lambda at: extents[at].tokens)
         short = [at for at in order if runner.limits.fits(extents[at])]
         groups = [[at] for at in reversed(order) if not runner.limits.fits(extents[at])]
         on_graph = isinstance(runner.network, GraphNetwork)
@@ -156,11 +156,12 @@ class Engine:
         row = list(chain(*dialogues))
         batch = self.featurizer.in_a_row(row, list(map(len, dialogues)), self._window)
         readings = iter(runner.interpret(runner.network(batch, Cache()), [row], [row])[0])
-        return [list(islice(readings, len(own))) for own in dialogues]
+        return [list(islice(readings, len(dialogue))) for dialogue in dialogues]
 
     def _read_in_chunks(self, runner: _Runner, turns: Sequence[Turn], memory: Memory) -> tuple[list[Reading], Memory]:
         readings, extents = [], [Extent(1, len(turn.tokens)) for turn in turns]
-        cached = memory.tokens + sum(sorted(own.tokens for own in extents)[-self._window :])
+        longest = sorted(extent.tokens for extent in extents)[-self._window :]
+        cached = memory.tokens + sum(longest)
         for run in runner.limits.in_a_row(extents, cached):
             chunk, cache = turns[run.start : run.stop], Cache(memory.tensors)
             seen = [*memory.turns, *chunk]

@@ -132,12 +132,12 @@ class Featurizer:
         by_word, half = hinter(system.said, user.said)
         hints = {
             token: bits
-            for starts, own in zip((system.starts, user.starts), by_word)
-            for at, bits in own.items()
+            for starts, word_hints in zip((system.starts, user.starts), by_word)
+            for at, bits in word_hints.items()
             for token in range(starts[at], starts[at + 1])
         }
         found = relative_mentions(system.said.words, user.said.words, user.said.mentions)
-        relative = _in_tokens([own for own in found if self.finder.slots_of(own.key)], user.starts)
+        relative = _in_tokens([mention for mention in found if self.finder.slots_of(mention.key)], user.starts)
         return turn._replace(mentions=turn.mentions + relative, hints=hints, half=half)
 
     def with_history(self, turns: Sequence[Turn], previous: Sequence[str]) -> Turn:

@@ -47,7 +47,7 @@ class Interpreter:
             likely[..., 0] = likely[..., 1:].any(-1)
         acts = (1 / (1 + np.exp(-logits.acts))).tolist()
         readings = [
-            [Reading({}, own, turn.said(), turn.heard(), turn.silent, {}) for own, turn in zip(*pair)]
+            [Reading({}, turn_acts, turn.said(), turn.heard(), turn.silent, {}) for turn_acts, turn in zip(*pair)]
             for pair in zip(acts, dialogues)
         ]
         mentioned = [[mention.key for turn in turns for mention in turn.mentions] for turns in seen]

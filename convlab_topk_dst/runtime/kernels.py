@@ -57,7 +57,7 @@ def _sums_are_exact() -> bool:
     """Tried on the largest bytes, as a CPU's flags do not tell which kernels a release of ONNX Runtime picks."""
     session, (rows, width) = Session(stored(["probe"], _probe), 1), _PROBE_SHAPE
     sums = [session({"rows": np.ones((count, width), np.float32)})["sums"] for count in (1, rows)]
-    return all(np.allclose(own, width, rtol=1e-4) for own in sums)
+    return all(np.allclose(result, width, rtol=1e-4) for result in sums)
 
 
 def _probe() -> bytes:

@@ -194,10 +194,11 @@ class Tracker:
             sure = calibrated(chance, decoding.confidence)
             trace = prediction.traces.get(slot.label)
             values = trace["chances"] if trace else weigh(values, slot.label, decoding)
-            others = {other: own for other, own in values.items() if own and other != key}
-            shares = {other: (1 - sure) * own / sum(others.values()) for other, own in others.items()}
+            others = {other: weight for other, weight in values.items() if weight and other != key}
+            total = sum(others.values())
+            shares = {other: (1 - sure) * weight / total for other, weight in others.items()}
             ranked = [(key, sure), *sorted(shares.items(), key=lambda pair: -pair[1])][:top]
-            items.append({slot.spell(own, self._database): share for own, share in ranked})
+            items.append({slot.spell(candidate, self._database): share for candidate, share in ranked})
         return self.ontology.nest(items)
 
     def add_values(
@@ -255,14 +256,15 @@ class Tracker:
 
     def step(self, exchanges: Sequence[Exchange], before: Prediction, domains: Domains = None) -> Prediction:
         """The last exchange, given the outcome of the one before it."""
-        own = self.decoder.standing(before.belief) if self._convention else before
-        after = self.decoder.conclude(own, self._follower.read_last(exchanges, own, self.ontology.scope(domains)))
-        return self._convention.conclude(exchanges[-1], own, after, before.traces) if self._convention else after
+        plain = self.decoder.standing(before.belief) if self._convention else before
+        reading = self._follower.read_last(exchanges, plain, self.ontology.scope(domains))
+        after = self.decoder.conclude(plain, reading)
+        return self._convention.conclude(exchanges[-1], plain, after, before.traces) if self._convention else after
 
     def standing(self, belief: Belief, reading: Reading | None = None, traces: Traces | None = None) -> Prediction:
         """The state that a belief stands for."""
-        own = self.decoder.standing(belief, reading)
-        return self._convention.standing(own, traces) if self._convention and traces else own
+        plain = self.decoder.standing(belief, reading)
+        return self._convention.standing(plain, traces) if self._convention and traces else plain
 
     def decoded(self, decoding: Decoding) -> Tracker:
         """A tracker with the same network and another decoding."""

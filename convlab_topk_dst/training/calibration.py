@@ -60,7 +60,7 @@ def fit_confidence(
     Confidence is also fitted where the tracker errs more: on ``others``, and on the values of ``cases``, which together
     count as much as the values of ``evaluation`` do.
     """
-    parts = [(own.chances().ravel(), own.comparison.right.ravel(), 1.0) for own in (evaluation, *others)]
+    parts = [(scored.chances().ravel(), scored.comparison.right.ravel(), 1.0) for scored in (evaluation, *others)]
     if cases:
         chances, right = cases.values()
         parts.append((chances, right, evaluation.comparison.given.sum() / max(len(right), 1)))
@@ -87,7 +87,8 @@ def fit_value_confidence(evaluations: Sequence[Evaluation], start: tuple[float, 
 
 def _choose_threshold(chances: np.ndarray, wanted: np.ndarray) -> float:
     """Train labels some requests far less often than others. Each step down must mend more than it breaks."""
-    gains = [np.where(wanted, 1.3, -1)[chances > own].sum() - steps for steps, own in enumerate(_THRESHOLDS)]
+    worth = np.where(wanted, 1.3, -1)
+    gains = [worth[chances > threshold].sum() - steps for steps, threshold in enumerate(_THRESHOLDS)]
     return _THRESHOLDS[np.argmax(gains)]
 
 

@@ -22,7 +22,8 @@ def deepen(tracker: Checkpoint, encoder: str) -> Checkpoint:
     model = tracker.model
     shape, tokenizer_json, weights = load_encoder(encoder)
     refusal = f"cannot deepen to {encoder}"
-    theirs, ours = (Tokenizer.from_str(own).get_vocab() for own in (tokenizer_json, tracker.tokenizer_json))
+    theirs = Tokenizer.from_str(tokenizer_json).get_vocab()
+    ours = Tokenizer.from_str(tracker.tokenizer_json).get_vocab()
     if theirs != ours or replace(shape, layers=model.shape.layers) != model.shape:
         raise TrackerError(f"{refusal}: its sizes or tokens differ from those of {model.config.encoder}")
     if shape.layers <= model.shape.layers:

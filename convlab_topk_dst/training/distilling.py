@@ -23,9 +23,10 @@ from .targets import Targets
 class Distiller:
     def __init__(self, teacher: Checkpoint, student: Checkpoint, config: TrainingConfig, name: object) -> None:
         """``name`` is what the user called the teacher."""
-        if not all(isinstance(own.model, StreamingModel) for own in (teacher, student)):
+        if not all(isinstance(checkpoint.model, StreamingModel) for checkpoint in (teacher, student)):
             raise TrackerError(f"cannot distil {name}: both models must be small presets of format 2; try --teacher")
-        theirs, ours = (Tokenizer.from_str(own.tokenizer_json).get_vocab() for own in (teacher, student))
+        theirs = Tokenizer.from_str(teacher.tokenizer_json).get_vocab()
+        ours = Tokenizer.from_str(student.tokenizer_json).get_vocab()
         if theirs != ours or teacher.model.shape.positions < student.model.shape.positions:
             raise TrackerError(f"cannot distil {name}: its encoder reads other tokens than this run's; try --teacher")
         if teacher.model.config.hints != student.model.config.hints:

@@ -11,7 +11,7 @@ import numpy as np
 from datasets import Dataset, load_from_disk
 
 from ..data.dialogues import Dialogue, Exchange
-from ..ontology.slots import DONTCARE, EMPTY, Ontology
+from ..ontology.slots import DONTCARE, EMPTY, Ontology, State
 from ..recipes import COMPOSED
 from ..runtime.inputs import Turn
 from ..storage.checkpoint import Checkpoint
@@ -47,8 +47,8 @@ class Examples:
 
     def __getitem__(self, place: int) -> tuple[Dialogue, int]:
         split, exchanges, states, acts, first = json.loads(self._rows[int(place)]["example"])
-        acts = [None if own is None else frozenset(map(tuple, own)) for own in acts]
-        return Dialogue("", split, [Exchange(*own) for own in exchanges], states, acts), first
+        acts = [None if turn_acts is None else frozenset(map(tuple, turn_acts)) for turn_acts in acts]
+        return Dialogue("", split, [Exchange(*exchange) for exchange in exchanges], states, acts), first
 
     def unlabelled(self, place: int) -> set[str]:
         """The domains and slots of which an example teaches nothing, not even to stay empty."""
@@ -98,14 +98,18 @@ def _left_out(checkpoint: Checkpoint, dialogue: Dialogue) -> set[str]:
     return set(domains).difference(*(state or {} for state in dialogue.states))
 
 
+def _without_empty_slots(state: State) -> State:
+    filled = {domain: {name: value for name, value in slots.items() if value} for domain, slots in state.items()}
+    return {domain: slots for domain, slots in filled.items() if slots}
+
+
 def _rows(checkpoint: Checkpoint, dialogue: Dialogue) -> Iterator[dict[str, Any]]:
     turns = list(map(checkpoint.featurizer.turn, dialogue.exchanges))
     lengths = [len(turn.tokens) for turn in turns]
     keys = [checkpoint.ontology.keys(state or {}) for state in dialogue.states]
     hard = list(_rare_changes(turns, keys))
-    states = [{d: {s: v for s, v in own.items() if v} for d, own in (state or {}).items()} for state in dialogue.states]
-    states = [{domain: own for domain, own in state.items() if own} for state in states]
-    acts = [None if own is None else sorted(own) for own in dialogue.acts]
+    states = [_without_empty_slots(state or {}) for state in dialogue.states]
+    acts = [None if turn_acts is None else sorted(turn_acts) for turn_acts in dialogue.acts]
     whole, first = checkpoint.model.reads_state, 0
     for end in range(1, len(turns) + 1):
         if whole or end == len(turns) or sum(lengths[first : end + 1]) > _MOST_TOKENS:

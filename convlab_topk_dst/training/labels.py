@@ -40,14 +40,16 @@ def label(checkpoint: Checkpoint, dialogue: Dialogue, first: int = 0) -> Example
         [(state or {}).get(slot.domain, {}).get(slot.name) or EMPTY for slot in ontology.slots]
         for state in dialogue.states
     ]
-    labels = [[_keys(ontology, slot, value) for slot, value in zip(ontology.slots, own)] for own in values]
+    labels = [[_keys(ontology, slot, value) for slot, value in zip(ontology.slots, row)] for row in values]
     before = [keys[0] for keys in labels[first - 1]] if first else [EMPTY] * len(ontology.slots)
     if checkpoint.model.reads_state:
-        turns = [featurizer.with_history([featurizer.turn(own, find=False) for own in dialogue.exchanges], before)]
+        history = [featurizer.turn(exchange, find=False) for exchange in dialogue.exchanges]
+        turns = [featurizer.with_history(history, before)]
     else:
         turns = list(map(featurizer.turn, dialogue.exchanges[first:]))
-    filled = dict.fromkeys((at, value) for own in values for at, value in enumerate(own) if value)
-    search = SpanSearch(ontology, ((ontology.slots[at], own) for at, value in filled for own in value.split("|")))
+    filled = dict.fromkeys((at, value) for row in values for at, value in enumerate(row) if value)
+    spellings = ((ontology.slots[at], spelling) for at, value in filled for spelling in value.split("|"))
+    search = SpanSearch(ontology, spellings)
     acts = [act_labels(ontology, labelled) for labelled in dialogue.acts[first:]]
     example = Example(turns, before, labels[first:], acts, list(map(search, turns)))
     return example._replace(resolved=_resolved(example, checkpoint))
@@ -82,4 +84,4 @@ def _resolved(example: Example, checkpoint: Checkpoint) -> dict[tuple[int, str],
 
 
 def _keys(ontology: Ontology, slot: Slot, value: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(ontology.key(own, slot) for own in value.split("|"))) if value else _NO_VALUE
+    return tuple(dict.fromkeys(ontology.key(spelling, slot) for spelling in value.split("|"))) if value else _NO_VALUE

@@ -152,7 +152,8 @@ class Trainer:
         latest = {name: weight.to("cpu", copy=True) for name, weight in model.state_dict().items()}
         candidates = {"": latest} if not self._mean or self.progress.step == self.steps else {}
         if self._mean:
-            candidates[" averaged"] = {**latest, **{name: own.to("cpu", copy=True) for name, own in self._mean.items()}}
+            averaged = {name: weight.to("cpu", copy=True) for name, weight in self._mean.items()}
+            candidates[" averaged"] = {**latest, **averaged}
         for kind, weights in candidates.items():
             model.load_state_dict(weights)
             [scores[kind]] = broadcast_object_list([validate() if self._accelerator.is_main_process else None])
@@ -168,7 +169,8 @@ class Trainer:
             self._accelerator.save_state(str(draft), safe_serialization=False)
             write_json(draft / "progress.json", asdict(self.progress))
             for name, weights in (("best", self._best), ("mean", self._mean)):
-                (draft / f"{name}.safetensors").write_bytes(save({key: own.cpu() for key, own in weights.items()}))
+                on_cpu = {key: weight.cpu() for key, weight in weights.items()}
+                (draft / f"{name}.safetensors").write_bytes(save(on_cpu))
 
 
 def _rate(step: int, *, warmup: int, steps: int) -> float:

@@ -19,7 +19,8 @@ it, so that silence about a slot never wipes it, nor brings an older value back.
 _LEAST, _LEAST_IF_EXACT = 1e-7, 1e-12
 """A label that the model finds less likely than this is taken for a mistake, and teaches little."""
 _LEAST_IF_TAUGHT = 1e-5
-"""A teacher also speaks of the last column, which is a difference in fp32 and so too coarse below this."""
+"""The floor in the divergence from a teacher. It is higher because that loss also reads the last column of
+``Beliefs.chances``, "any other value", which is a difference of fp32 sums and mere rounding noise below this."""
 _BOUNDARY_WEIGHT = 0.3
 """Every labelled span also teaches where it stops, even where the slot took a mention instead."""
 
@@ -78,9 +79,11 @@ def beliefs(output: Output, targets: Targets, *, vacant: bool = False) -> Belief
     belief, found, changing = targets.before.double(), [], []
     fits = torch.arange(known.shape[-1], device=odds.device) > 0
     trusted = targets.exact[..., None] & targets.right.any(-1, keepdim=True)
-    for own, right, sure in zip(*(part.unbind(1) for part in (parts, targets.right, trusted))):
-        own = _vacant(own, belief) if vacant and keeps else own
-        keep, copy, taken = (own / own.sum(-1, keepdim=True)).split([1, slots, known.shape[-1]], -1)
+    for turn_odds, right, sure in zip(parts.unbind(1), targets.right.unbind(1), trusted.unbind(1)):
+        if vacant and keeps:
+            turn_odds = _vacant(turn_odds, belief)
+        shares = turn_odds / turn_odds.sum(-1, keepdim=True)
+        keep, copy, taken = shares.split([1, slots, known.shape[-1]], -1)
         belief = blend(belief, arriving(belief, copy, taken, fits))
         found.append(belief)
         changing.append(1 - keep[..., 0])

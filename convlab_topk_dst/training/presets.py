@@ -146,8 +146,8 @@ class Preset:
         for name in sorted(changes.keys() - known.keys()):
             raise TrackerError(f"there is no setting {name!r}; the settings are {', '.join(known)}")
         parsed = {name: _parse(name, value, type(known[name])) for name, value in changes.items()}
-        own = {field.name: parsed.pop(field.name) for field in fields(self.model) if field.name in parsed}
-        return Preset(self.name, replace(self.model, **own), replace(self.training, **parsed))
+        of_model = {field.name: parsed.pop(field.name) for field in fields(self.model) if field.name in parsed}
+        return Preset(self.name, replace(self.model, **of_model), replace(self.training, **parsed))
 
 
 def _parse(name: str, value: Any, kind: type) -> Any:
@@ -201,15 +201,17 @@ _ARCHITECTURES: dict[str, dict[str, Any]] = {
     "no-ddsa": {"reader": "plain", "layers": 0},
     "ddsa-topk": {"reader": "disentangled"},
 }
-PRESETS = {name: Preset(name, ModelConfig(hints=True, **own), TrainingConfig()) for name, own in _ARCHITECTURES.items()}
+PRESETS = {
+    name: Preset(name, ModelConfig(hints=True, **shape), TrainingConfig()) for name, shape in _ARCHITECTURES.items()
+}
 PRESETS.update(
     {
         f"{name}-paper": Preset(
             f"{name}-paper",
-            replace(_PAPER_MODEL, **own),
-            replace(_PAPER_TRAINING, batch_size=8 if "reader" in own else 16),
+            replace(_PAPER_MODEL, **shape),
+            replace(_PAPER_TRAINING, batch_size=8 if "reader" in shape else 16),
         )
-        for name, own in _ARCHITECTURES.items()
+        for name, shape in _ARCHITECTURES.items()
     }
 )
 

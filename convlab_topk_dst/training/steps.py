@@ -89,9 +89,10 @@ class Steps(Dataset):
         random = Random(f"{self._config.seed} {number} {self._process}")
         seed, places = random.getrandbits(63), self._places(number)
         # A process for which a small batch leaves nothing repeats an example, to keep in step with the others.
-        own = places[self._process % len(places) :: self._processes]
-        draws, size = [self._draw(place, random) for place in own], self._config.part_size or len(own)
-        parts = [self._part(draws[at : at + size], random) for at in range(0, len(own), size)]
+        share = places[self._process % len(places) :: self._processes]
+        draws = [self._draw(place, random) for place in share]
+        size = self._config.part_size or len(share)
+        parts = [self._part(draws[at : at + size], random) for at in range(0, len(share), size)]
         return Step(parts, sum(len(draw.example.turns) for draw in draws), seed)
 
     def _draw(self, place: int, random: Random) -> _Draw:

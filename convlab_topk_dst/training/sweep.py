@@ -52,9 +52,9 @@ def read_grid(name: str, shared: Mapping[str, Any], seeds: Sequence[int] | None)
         if len(cells) + math.prod(map(len, axes.values())) > MAX_CELLS:
             raise TrackerError(f"{name} has more than {MAX_CELLS} cells")
         for values in product(*axes.values()):
-            own = dict(zip(axes, values))
-            preset = get_preset(str(own.pop("preset"))).updated({**shared, **own})
-            label = " ".join([preset.name, *(f"{key}={value}" for key, value in own.items())])
+            chosen = dict(zip(axes, values))
+            preset = get_preset(str(chosen.pop("preset"))).updated({**shared, **chosen})
+            label = " ".join([preset.name, *(f"{key}={value}" for key, value in chosen.items())])
             cells.setdefault(preset, Cell(label, preset))
     return list(cells.values())
 

@@ -38,8 +38,12 @@ class Targets(NamedTuple):
         before, right = np.zeros((rows, len(slots), count), bool), np.zeros((rows, turns, len(slots), count), bool)
         acts, spans = np.full((rows, turns, len(examples[0].acts[0])), UNLABELLED, np.float32), []
         for row, (example, column) in enumerate(zip(examples, columns)):
-            mentions = ((at, mention.key) for at, turn in enumerate(example.turns) for mention in turn.mentions)
-            for place, key in enumerate([*keys, *(example.resolved.get(own, own[1]) for own in mentions)]):
+            mention_keys = [
+                example.resolved.get((at, mention.key), mention.key)
+                for at, turn in enumerate(example.turns)
+                for mention in turn.mentions
+            ]
+            for place, key in enumerate([*keys, *mention_keys]):
                 if key in column:
                     gives[row, place, column[key]] = 1
             before[row, np.arange(len(slots)), [column[example.before[slot]] for slot in slots]] = True
@@ -60,5 +64,5 @@ class Targets(NamedTuple):
 
 
 def _columns(example: Example) -> dict[str, int]:
-    labelled = (key for row in example.labels for own in row for key in own)
+    labelled = (key for row in example.labels for spellings in row for key in spellings)
     return {key: at for at, key in enumerate(dict.fromkeys([EMPTY, DONTCARE, *example.before, *labelled]))}

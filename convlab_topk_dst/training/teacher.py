@@ -29,9 +29,9 @@ def relabel(dialogues: Sequence[Dialogue], teacher: Tracker) -> Iterator[Dialogu
 def _mixed(teacher: Tracker, labels: State | None, turn: Prediction) -> State:
     """A value that the teacher does not know is beyond its judgement."""
     ontology, values = teacher.ontology, []
-    for slot, belief, own in zip(ontology.slots, turn.belief, turn.keys):
+    for slot, belief, predicted in zip(ontology.slots, turn.belief, turn.keys):
         value = (labels or {}).get(slot.domain, {}).get(slot.name, "")
         key = ontology.key(value, slot)
         unlikely = weigh(belief, slot.label, teacher.checkpoint.decoding).get(key, 0.0) < _RULED_OUT
-        values.append(slot.spell(own) if unlikely and (not key or slot.accepts(key)) else value)
+        values.append(slot.spell(predicted) if unlikely and (not key or slot.accepts(key)) else value)
     return ontology.nest(values)

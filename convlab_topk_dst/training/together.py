@@ -46,9 +46,11 @@ class Together(nn.Module):
         models = cast("list[StreamingModel]", list(self.models))
         whole, outputs = [model.labels() for model in models], []
         for batch, _, scope in parts:
-            batch, labels = batch.within(scope), [own.within(scope) for own in whole]
+            batch = batch.within(scope)
+            labels = [of_model.within(scope) for of_model in whole]
             context = models[0].encode(batch, Cache(), labels[0])
-            outputs.append(
-                [model.score(context._replace(cache=Cache()), batch, own) for model, own in zip(models, labels)]
-            )
+            scores = []
+            for model, of_model in zip(models, labels):
+                scores.append(model.score(context._replace(cache=Cache()), batch, of_model))
+            outputs.append(scores)
         return outputs

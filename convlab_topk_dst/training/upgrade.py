@@ -19,7 +19,8 @@ def take_over_listed(new: StreamingModel, old: ListedModel, *, heads: bool) -> N
         return
     names = old.name_projection(old.label_vectors[: len(old.schema.names)]) + old.name_offsets
     for kind, learnt in zip(("domain", "bare_slot", "slot"), names.split(old.schema.sizes[:3])):
-        layer, (ours, theirs) = f"{kind}_projection", (getattr(own.schema, f"{kind}s") for own in (new, old))
+        layer = f"{kind}_projection"
+        ours, theirs = getattr(new.schema, f"{kind}s"), getattr(old.schema, f"{kind}s")
         _fit(getattr(new, layer), inputs[layer], ours, dict(zip(theirs, learnt)))
 
     forms = old.pointer.form.weight

@@ -36,7 +36,7 @@ class Validation:
 
     def score(self, checkpoint: Checkpoint) -> float:
         """The mean joint goal accuracy of the plain and the renamed split. Either of a label's ``a|b`` is right."""
-        return mean(own.comparison.scores()["joint_goal_accuracy"] for own in self._evaluate(checkpoint))
+        return mean(split.comparison.scores()["joint_goal_accuracy"] for split in self._evaluate(checkpoint))
 
     def calibrate(self, checkpoint: Checkpoint) -> Evaluation:
         """The scores of the weights as they will be stored, under the decoding that is fitted for them."""

@@ -49,13 +49,13 @@ class Convention:
                 result[label] = {"chances": chances, "arrival": list(scene.arrivals.get(at, Arrival()))}
         return self.standing(after, result)
 
-    def standing(self, own: Prediction, traces: Traces) -> Prediction:
+    def standing(self, tracked: Prediction, traces: Traces) -> Prediction:
         """A slot that has no trace holds the tracker's own value."""
-        keys, chances = list(own.keys), list(own.chances)
+        keys, chances = list(tracked.keys), list(tracked.chances)
         for label, at in self._ontology.index.items():
             if label in traces:
                 keys[at], chances[at] = max(traces[label]["chances"].items(), key=lambda pair: pair[1])
-        return own._replace(keys=keys, chances=chances, traces=traces)
+        return tracked._replace(keys=keys, chances=chances, traces=traces)
 
 
 def _pruned(chances: dict[str, float]) -> dict[str, float]:

@@ -69,14 +69,14 @@ class Scene:
 
     def ask(self, at: int, held: str) -> Question | None:
         """Nothing is asked where the tracker agrees with ``held`` and the exchange suggests no other value."""
-        odds, own = self.after.reading.events.get(at, {}), self.after.keys[at]
+        odds, tracked = self.after.reading.events.get(at, {}), self.after.keys[at]
         whole = sum(odds.values())
         events = {event: share / whole for event, share in odds.items() if isinstance(event, str) and share}
-        if self.after.reading.silent or (held == own and events.keys() <= {held}):
+        if self.after.reading.silent or (held == tracked and events.keys() <= {held}):
             return None
         rivals = {**events, **{key: share for key, share in self.after.belief[at].items() if share}}
-        ranked = sorted(rivals.keys() - {held, own, EMPTY}, key=lambda key: (-rivals[key], key))
-        keys = dict.fromkeys([held, own, EMPTY, *ranked[:_RIVALS]])
+        ranked = sorted(rivals.keys() - {held, tracked, EMPTY}, key=lambda key: (-rivals[key], key))
+        keys = dict.fromkeys([held, tracked, EMPTY, *ranked[:_RIVALS]])
         context = dict.fromkeys(self._context(at, held), 1.0)
         return Question(context, {key: self._option(at, held, key, events.get(key, 0.0)) for key in keys})
 
@@ -108,12 +108,13 @@ class Scene:
             yield f"act {intent} {name}" if domain == slot.domain else f"act {intent} elsewhere"
 
     def _option(self, at: int, held: str, key: str, event: float) -> Features:
-        slot, own = self._ontology.slots[at], key == self.after.keys[at]
+        slot, is_tracked = self._ontology.slots[at], key == self.after.keys[at]
         role = f"{'keep' if key == held else 'take'} {_kind(key)}"
-        speaker, side = self._speaker(key), "own" if own else "rival"
+        speaker = self._speaker(key)
+        side = "own" if is_tracked else "rival"
         names = [role, f"{role} {side}", f"{role} {side} {speaker}", f"{role} for {_kind(held)}"]
         names += [f"{slot.label} {_kind(key)}", f"{slot.name} {role} {side}"]
-        if own and key != EMPTY:
+        if is_tracked and key != EMPTY:
             age, source = self.arrivals[at]
             names += [f"age {age}", f"{slot.name} from {source}", f"age {min(age, 2)} from {source}"]
         if len(slot.values) <= _FEW_VALUES:

@@ -29,5 +29,6 @@ class Hints(nn.Module):
 
     def forward(self, batch: Batch) -> tuple[Tensor, Tensor]:
         """What is added to the keys of the mentions, [B, M, width], and of the spans' starts, [B, L, width]."""
-        mentions, tokens = (own.to(self.key.weight.dtype) * self._SCALE for own in (batch.mention_hints, batch.hints))
+        mentions = batch.mention_hints.to(self.key.weight.dtype) * self._SCALE
+        tokens = batch.hints.to(self.key.weight.dtype) * self._SCALE
         return self.key(mentions), self.key(tokens)

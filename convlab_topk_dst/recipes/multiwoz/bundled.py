@@ -37,8 +37,8 @@ _FRESH_LANGUAGE = {
 
 def _stage(number: int, *, rates: tuple[float, float], **settings: Any) -> Stage:
     """``rates`` are the encoder's learning rate and that of the rest."""
-    own = {"seed": number, "encoder_learning_rate": rates[0], "learning_rate": rates[1], **settings}
-    return Stage({**_SHARED, **own}, teacher=number > 1)
+    of_stage = {"seed": number, "encoder_learning_rate": rates[0], "learning_rate": rates[1], **settings}
+    return Stage({**_SHARED, **of_stage}, teacher=number > 1)
 
 
 STAGES = (

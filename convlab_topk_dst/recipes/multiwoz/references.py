@@ -47,7 +47,8 @@ class References:
         for dialogue in dialogues:
             ended = len(dialogue.states) > 1 and dialogue.states[-2] == dialogue.states[-1]
             result.append(ended and self._with_last_turn(dialogue, rng.choice(sentences), rng) or dialogue)
-        openings = [own for own in dialogues if len(own.states) > 1 and len(self._named(self._keys(own, 0))) == 1]
+        longer = (dialogue for dialogue in dialogues if len(dialogue.states) > 1)
+        openings = [dialogue for dialogue in longer if len(self._named(self._keys(dialogue, 0))) == 1]
         wanted = round(share * len(dialogues)) if len(openings) > 1 else 0
         joined = (self._joined(*rng.sample(openings, 2)) for _ in range(3 * wanted))
         made = (self._with_last_turn(dialogue, rng.choice(sentences), rng) for dialogue in joined)

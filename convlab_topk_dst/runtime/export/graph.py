@@ -113,23 +113,23 @@ class Graph:
     def serialized(self, outputs: dict[str, Any]) -> bytes:
         needed, nodes, renamed = set(), [], {}
         for name, value in outputs.items():
-            own = self._name(value)
-            needed.add(own)
-            if own in self._makers and own not in renamed:
-                renamed[own] = name
+            source = self._name(value)
+            needed.add(source)
+            if source in self._makers and source not in renamed:
+                renamed[source] = name
             else:
-                nodes.append(Node("Identity", (own,), {}, [name]))
+                nodes.append(Node("Identity", (source,), {}, [name]))
         for node in reversed(self._nodes.values()):
             if needed.intersection(node.outputs):
                 needed.update(node.inputs)
                 nodes.append(node)
-        inputs = [own for own in self._inputs if own.name in needed]
+        inputs = [declared for declared in self._inputs if declared.name in needed]
         written = [_written(node, renamed) for node in reversed(nodes)]
         graph = helper.make_graph(written, "graph", inputs, [ValueInfoProto(name=n) for n in outputs])
         opsets = [helper.make_opsetid("", _OPSET), helper.make_opsetid("com.microsoft", 1)]
         model = helper.make_model(graph, opset_imports=opsets, ir_version=_IR_VERSION)
         # Last and one by one, as each of the helpers above copies all that it is given.
-        constants = (numpy_helper.from_array(own, name) for name, own in self._constants.items() if name in needed)
+        constants = (numpy_helper.from_array(array, name) for name, array in self._constants.items() if name in needed)
         model.graph.initializer.extend(constants)
         return model.SerializeToString()
 

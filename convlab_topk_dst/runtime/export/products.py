@@ -32,7 +32,7 @@ def linear(g: Graph, out: Value, x: Value, weight: Tensor | Value, bias: Tensor 
 def in_bytes(g: Graph, x: Value, weight: Tensor) -> str:
     """Each row of the input has its own scale, so a token's result does not depend on those read with it."""
     rounded, scale = round_weights(weight, g.kernels.paired)
-    floor = next((own for operator, own in _FLOORS.items() if g.made_by(x, operator)), None)
+    floor = next((depth for operator, depth in _FLOORS.items() if g.made_by(x, operator)), None)
     largest = g("ReduceMax", g("Abs", x) if floor is None else x, axes=[-1])
     # ONNX Runtime 1.19 does not reduce an input without rows, such as the mentions of an exchange that has none.
     largest = g("Slice", largest, [0], [1], [-1])

@@ -45,7 +45,10 @@ class _Recorder(TorchFunctionMode):
 
 def record(code: Callable[[Tensors], Tensors], inputs: Tensors) -> Run:
     """An input may be one of the weights that ``code`` uses. The graph then takes it at each call."""
-    inputs = {name: own if isinstance(own, nn.Parameter) else own.as_subclass(Watched) for name, own in inputs.items()}
+    inputs = {
+        name: tensor if isinstance(tensor, nn.Parameter) else tensor.as_subclass(Watched)
+        for name, tensor in inputs.items()
+    }
     with torch.no_grad(), torch.autocast("cpu", enabled=False), _Recorder() as recorder:
         outputs = code(inputs)
     return Run(inputs, recorder.calls, outputs)

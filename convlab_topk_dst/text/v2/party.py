@@ -39,7 +39,7 @@ _KIND = either(
 _COUNT = r"(?:\d\d?|one|an?|another|both|a couple(?: of)?|a pair of)"
 _ITEM = re.compile(
     rf" (?:(?P<self>me|myself|i)|(?P<someone>someone|somebody|him|her(?= (?:and|[.,?]|$)))"
-    rf"|(?=[a-z\d])(?:(?P<count>{_COUNT})(?: of)? )?(?:(?P<owner>{_OWNER}|the) (?:(?P<own_count>\d\d?|one) )?)?"
+    rf"|(?=[a-z\d])(?:(?P<count>{_COUNT})(?: of)? )?(?:(?P<owner>{_OWNER}|the) (?:(?P<count_after_owner>\d\d?|one) )?)?"
     rf"(?:{_KIND} ){{0,2}}(?P<noun>{either(_NOUNS)})(?: in laws?| of mine| from work)?"
     rf"|(?:(?<=plus )|(?<=me and )|(?<=myself and ))(?P<bare>\d\d?|one)(?! {COUNTED})(?: more)?)(?= )"
 )
@@ -108,11 +108,11 @@ def _lists(line: Line) -> Iterator[list[_Item]]:
 def _continues(line: Line, items: list[_Item], item: _Item) -> bool:
     previous = items[-1]
     join = _JOIN.fullmatch(line.text, previous.end, item.start)
-    if not join or (item.noun in _SELF and any(own.noun in _SELF for own in items)):
+    if not join or (item.noun in _SELF and any(earlier.noun in _SELF for earlier in items)):
         return False
     if item.noun == "i":
         # It mostly opens the next clause: "for 4 people and I need parking".
-        return join[1] == "and" and any(own.related or own.noun == "someone" for own in items)
+        return join[1] == "and" and any(earlier.related or earlier.noun == "someone" for earlier in items)
     # A total comes before its parts: "5 people, 2 adults and 3 kids". "Find me a friend" lists nobody.
     stands_apart = (previous.noun == "person" and len(items) == 1) or (previous.noun in _SELF and not join[0])
     return bool(join[1]) or not stands_apart or (previous.noun in _SELF and item.related)
@@ -123,7 +123,7 @@ def _item(match: re.Match[str]) -> _Item:
         return _Item(*match.span(), 1, match["self"] or "someone", False)
     if match["bare"]:
         return _Item(*match.span(), _count(match["bare"]), "other", True)
-    typed, count = match["noun"], match["own_count"] or match["count"]
+    typed, count = match["noun"], match["count_after_owner"] or match["count"]
     noun = _PLURALS.get(typed, typed)
     size = _count(count) if count else 2 if typed in _COME_IN_TWOS else int(typed == noun)
     if not (count or match["owner"]) and noun in ("other", "half", "date", "guest", "member", *_PAIRS):

@@ -43,11 +43,12 @@ def read_line(line: Line, text: str, today: datetime.date | None = None) -> Utte
     if today is not None:
         line, dates = read_dates(line, today)
         tied += dates
-    readings = {(own.first, own.last, own.key): own for own in _single_words(line)}
-    readings.update(((own.first, own.last, own.key), own) for own in _placed(tied, line))
-    for own in (*party_sizes(line, text), *stay_lengths(line)):
-        readings.setdefault((own.first, own.last, own.key), own)
-    return Utterance(line.words, sorted(readings.values()))
+    mentions = {}
+    for mention in (*_single_words(line), *_placed(tied, line)):
+        mentions[mention.first, mention.last, mention.key] = mention
+    for mention in (*party_sizes(line, text), *stay_lengths(line)):
+        mentions.setdefault((mention.first, mention.last, mention.key), mention)
+    return Utterance(line.words, sorted(mentions.values()))
 
 
 def _without_fillers(words: list[Word], text: str) -> list[Word]:

@@ -38,7 +38,8 @@ def stay_lengths(line: Line) -> Iterator[Mention]:
     if sum(map(_DAYS.__contains__, line.texts)) > 1:
         for match in _BETWEEN_DAYS.finditer(line.text):
             first, last = line.run(match.start(), match.end("last"))
-            yield from (Mention(first, last, str(own), Form.SUM) for own in _nights_between(match, line.at(first - 1)))
+            for nights in _nights_between(match, line.at(first - 1)):
+                yield Mention(first, last, str(nights), Form.SUM)
 
 
 def _count(words: str) -> int:

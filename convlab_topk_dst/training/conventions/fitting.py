@@ -29,7 +29,7 @@ def fit_head(answers: Sequence[Answer], start: Head | None = None) -> Head:
     with torch.random.fork_rng(devices=[]), torch.enable_grad():
         torch.manual_seed(0)
         head = start or _fresh(answers)
-        vectors, output = (torch.tensor(own, requires_grad=True) for own in (head.vectors, head.output))
+        vectors, output = (torch.tensor(array, requires_grad=True) for array in (head.vectors, head.output))
         _train(vectors, output, _Table(answers, head.index), _TUNING_RATE if start else _FRESH_RATE)
     # Rounded as they are stored, so that saving changes no state.
     return replace(head, vectors=_rounded(vectors), output=_rounded(output))
@@ -54,7 +54,8 @@ class _Table:
         options = [list(answer.question.options.values()) for answer in answers]
         self.width = max(map(len, options))
         self.contexts = _rows([{**answer.words, **answer.question.context} for answer in answers], index)
-        self.options = _rows([row for own in options for row in (*own, *[{}] * (self.width - len(own)))], index)
+        padded = [rows + [{}] * (self.width - len(rows)) for rows in options]
+        self.options = _rows([row for rows in padded for row in rows], index)
         self.padding = torch.arange(self.width) >= torch.tensor(list(map(len, options)))[:, None]
         self.targets = torch.tensor([list(answer.question.options).index(answer.key) for answer in answers])
         self.weights = torch.tensor([_SPOILT_WEIGHT if answer.spoilt else 1.0 for answer in answers])

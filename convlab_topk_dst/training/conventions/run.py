@@ -37,7 +37,9 @@ class Labels(NamedTuple):
         return cls(version, corpus.name, corpus.empty_state, dialogues, tracked)
 
     def record(self) -> dict[str, Any]:
-        text = json.dumps([[own.exchanges for own in self.tracked], [own.states for own in self.dialogues]])
+        exchanges = [dialogue.exchanges for dialogue in self.tracked]
+        states = [dialogue.states for dialogue in self.dialogues]
+        text = json.dumps([exchanges, states])
         digest = hashlib.sha256(text.encode()).hexdigest()
         return {"data": self.data, "split": self.dialogues[0].split, "dialogues": len(self.tracked), "digest": digest}
 
@@ -60,7 +62,9 @@ def add_conventions(folder: Path, versions: Sequence[Labels]) -> Iterator[str]:
             head = fit_head(gold_answers(tracker, labels.tracked, found), start)
             head = replace(head, spellings=usual_spellings(ontology, labels.dialogues), learned_from=learned_from)
             checkpoint.conventions[labels.version] = head
-            checkpoint.results = [own for own in checkpoint.results if own.get("conventions") != labels.version]
+            checkpoint.results = [
+                result for result in checkpoint.results if result.get("conventions") != labels.version
+            ]
             tracker.save_pretrained(folder)
             yield labels.version
         start = head

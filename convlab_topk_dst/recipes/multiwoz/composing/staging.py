@@ -96,9 +96,9 @@ class Stage:
             others = [self.rng.choice([other for other in DOMAINS if other != domain])]
         for other in others:
             draft = self.open(draft, other, [key for key in missing if key[0] == other], script)
-        own = [key for key in missing if key[0] == domain]
-        if own or not (script.scene.opens or draft.domain == domain):
-            draft = self.open(draft, domain, own, script)
+        missing_here = [key for key in missing if key[0] == domain]
+        if missing_here or not (script.scene.opens or draft.domain == domain):
+            draft = self.open(draft, domain, missing_here, script)
         if draft.lacks(needs):
             raise Misfit("a slot that is needed has no value")
         return self._perform(draft, Take(self.grammar, self.values, script, draft.state))

@@ -50,7 +50,7 @@ def accept_offers(
                 else EMPTY
             )
             changed = {slot.label: new for slot, old, new in zip(ontology.slots, before, after) if new != old}
-            booked = any(own.startswith(f"{domain}/book") for own in changed)
+            booked = any(changed_label.startswith(f"{domain}/book") for changed_label in changed)
             user = " ".join(words(exchange.user))
 
             if label in changed and (after[position] in venues or name == before[position]):
