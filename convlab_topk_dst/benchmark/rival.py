@@ -17,7 +17,7 @@ from ..runtime.export.conversion import convert
 from ..runtime.export.kinds import FLOAT
 from ..runtime.export.recording import Tensors, record
 from ..runtime.inputs import Turn
-from ..runtime.kernels import byte_kernels
+from ..runtime.kernels import int8_kernels
 from ..runtime.session import Session
 from ..training.start import from_encoder
 
@@ -54,7 +54,7 @@ def _quantised(graph: bytes) -> bytes:
         logging.disable(logging.WARNING)  # It advises fusing operators first, which has been done.
         try:
             options = {"DefaultTensorType": TensorProto.FLOAT}
-            quantize_dynamic(source, target, ["MatMul"], reduce_range=byte_kernels().paired, extra_options=options)
+            quantize_dynamic(source, target, ["MatMul"], reduce_range=int8_kernels().paired, extra_options=options)
         finally:
             logging.disable(disabled)
         return target.read_bytes()

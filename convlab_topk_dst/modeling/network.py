@@ -124,8 +124,8 @@ class Network(nn.Module):
         """Compute what depends on the ontology's words and is not stored, given the tokens of ``label_texts``."""
 
     @torch.no_grad()
-    def fix(self: _Self, device: torch.device, precision: str) -> _Self:
-        """Ready this model for tracking alone."""
+    def prepare_for_inference(self: _Self, device: torch.device, precision: str) -> _Self:
+        """Freeze the weights, and compute once what depends on the ontology alone."""
         dtype = torch.bfloat16 if precision == "bf16" else torch.float32
         self.eval().requires_grad_(False).to(device)._precompute(dtype)
         return self.to(dtype)

@@ -55,7 +55,7 @@ class Engine:
         ``twin`` runs the same weights for another ontology. The general network shares its graphs with that one.
         """
         self._device, self.featurizer = device, featurizer
-        self._model = _twin(model).fix(device, precision)
+        self._model = _twin(model).prepare_for_inference(device, precision)
         self._kernels = pick_kernels(precision, device)
         self.path = f"ONNX Runtime, {self._kernels.name}" if self._kernels else f"torch, {precision}"
         self._runner = lru_cache(maxsize=256)(self._make_runner)
@@ -174,6 +174,6 @@ class Engine:
 
 
 def _twin(model: Network) -> Network:
-    """A copy that can be fixed without changing ``model``, and that takes no memory until it is moved or rounded."""
+    """A copy to prepare for inference without changing ``model``. It takes no memory until it is moved or rounded."""
     weights = {id(weight): nn.Parameter(weight.detach(), requires_grad=False) for weight in model.parameters()}
     return copy.deepcopy(model, {id(model.schema): model.schema, **weights})

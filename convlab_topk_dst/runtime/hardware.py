@@ -37,7 +37,7 @@ def pick_precision(precision: str, device: torch.device, *, training: bool = Fal
     if device.type == "cuda":
         return "bf16" if torch.cuda.get_device_capability(device)[0] >= 8 else "fp32"
     if has_graphs and not training:
-        return "int8" if kernels.bytes_pay() else "fp32"
+        return "int8" if kernels.int8_is_faster() else "fp32"
     cpu = _cpu_capabilities() if device.type == "cpu" else {}
     # Without AMX, Intel's bf16 instructions are slower than its fp32 ones.
     if cpu.get("amx_bf16") or (cpu.get("avx512_bf16") and "intel" not in cpu.get("cpu_name", "").lower()):
@@ -48,8 +48,8 @@ def pick_precision(precision: str, device: torch.device, *, training: bool = Fal
 def pick_kernels(precision: str, device: torch.device) -> Kernels | None:
     """How ONNX Runtime is to run the network, or ``None`` for torch. Where int8 pays, fp32 stays on torch."""
     if precision == "int8":
-        return kernels.byte_kernels()
-    if precision == "fp32" and device.type == "cpu" and kernels.installed() and not kernels.bytes_pay():
+        return kernels.int8_kernels()
+    if precision == "fp32" and device.type == "cpu" and kernels.installed() and not kernels.int8_is_faster():
         return FLOAT
     return None
 

@@ -1,4 +1,4 @@
-"""What ONNX Runtime's products of bytes are good for on this CPU."""
+"""What ONNX Runtime's int8 products are good for on this CPU."""
 
 from __future__ import annotations
 
@@ -32,8 +32,8 @@ def installed() -> bool:
     return True
 
 
-def bytes_pay() -> bool:
-    """On 64-bit Arm and with AVX2, one instruction multiplies more bytes than floats."""
+def int8_is_faster() -> bool:
+    """On 64-bit Arm and with AVX2, one instruction multiplies more int8 values than floats."""
     if _forced() != "auto":
         return _forced() != "no-int8"
     if platform.machine().lower() in ("arm64", "aarch64"):
@@ -42,7 +42,7 @@ def bytes_pay() -> bool:
     return bool(getattr(import_module(f"numpy.{core}._multiarray_umath"), "__cpu_features__", {}).get("AVX2"))
 
 
-def byte_kernels() -> Kernels:
+def int8_kernels() -> Kernels:
     return FULL if _forced() != "no-vnni" and _sums_are_exact() else PAIRED
 
 
@@ -54,7 +54,7 @@ def _forced() -> str:
 
 @lru_cache(maxsize=None)
 def _sums_are_exact() -> bool:
-    """Tried on the largest bytes, as a CPU's flags do not tell which kernels a release of ONNX Runtime picks."""
+    """Tried on the largest int8 values, as a CPU's flags do not tell which kernels a release of ONNX Runtime picks."""
     session, (rows, width) = Session(stored(["probe"], _probe), 1), _PROBE_SHAPE
     sums = [session({"rows": np.ones((count, width), np.float32)})["sums"] for count in (1, rows)]
     return all(np.allclose(result, width, rtol=1e-4) for result in sums)
@@ -64,9 +64,9 @@ def _probe() -> bytes:
     import torch
 
     from .export.graph import Graph, Value, Varying
-    from .export.products import in_bytes
+    from .export.products import int8_product
 
     graph, width = Graph(FULL), _PROBE_SHAPE[1]
     rows = Value("rows", (Varying(1, 2), width), torch.float32)
     graph.input(rows)
-    return graph.serialized({"sums": in_bytes(graph, rows, torch.ones(width, width))})
+    return graph.serialized({"sums": int8_product(graph, rows, torch.ones(width, width))})

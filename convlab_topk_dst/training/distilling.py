@@ -36,8 +36,8 @@ class Distiller:
         self._model = from_checkpoint(teacher, teacher.model.config, student.ontology).model
         self._shares = teacher_shares(self._model.schema.slots, config)
 
-    def fix(self, device: torch.device, precision: str) -> None:
-        self._model.fix(device, precision)
+    def prepare_for_inference(self, device: torch.device, precision: str) -> None:
+        self._model.prepare_for_inference(device, precision)
         self._shares = self._shares.to(device)
 
     @torch.no_grad()

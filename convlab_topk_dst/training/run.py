@@ -121,7 +121,7 @@ def train_together(
     examples = Examples(work / "examples", config.everyday_drawn)
     precision = pick_precision(config.precision, accelerator.device, training=True)
     if distiller:
-        distiller.fix(accelerator.device, precision)
+        distiller.prepare_for_inference(accelerator.device, precision)
     process = accelerator.process_index, accelerator.num_processes
     steps = Steps(checkpoints[0], examples, config, process, 16 if precision == "bf16" else 1)
     objective = Together([checkpoint.model for checkpoint in checkpoints], config, distiller)

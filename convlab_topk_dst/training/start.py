@@ -73,8 +73,8 @@ def in_encoder(name: str) -> bool:
 
 
 def _fresh_weights(checkpoint: Checkpoint, encoder: dict[str, Tensor]) -> dict[str, Tensor]:
-    """Random weights with which a small preset's slots differ from the first step, and what they read is as loud as
-    their names. With torch's own, the reader is nearly mute, and only the pointer learns for many steps.
+    """Random weights with which a small preset's slots differ from the first step, and what they read has the same RMS
+    as their names. With torch's defaults, the reader's output is tiny, and only the pointer learns for many steps.
     """
     model = checkpoint.model
     weights = model.state_dict()
@@ -82,11 +82,12 @@ def _fresh_weights(checkpoint: Checkpoint, encoder: dict[str, Tensor]) -> dict[s
         for name, scale in (("domain", 2), ("bare_slot", 2), ("slot", 6)):
             weights[f"{name}_projection.weight"] *= scale
     if isinstance(model, (StreamingModel, GeneralModel)):
-        loudness = encoder[f"encoder.layers.{model.shape.layers - 1}.output_norm.weight"].square().mean().sqrt() / 2
+        gains = encoder[f"encoder.layers.{model.shape.layers - 1}.output_norm.weight"]
+        half_rms = gains.square().mean().sqrt() / 2
         for name, layer in model.reader.named_modules(prefix="reader"):
             if isinstance(layer, torch.nn.Linear):
                 reads_tokens = name.endswith((".key", ".domain_key", ".value"))
-                weights[f"{name}.weight"] *= 3**0.5 / (loudness if reads_tokens else 1)
+                weights[f"{name}.weight"] *= 3**0.5 / (half_rms if reads_tokens else 1)
     return weights
 
 

@@ -13,7 +13,7 @@ def answer(value):
 
 
 if __name__ == "__main__":
-    answer((kernels.bytes_pay(), kernels.byte_kernels()))
+    answer((kernels.int8_is_faster(), kernels.int8_kernels()))
     while sys.stdin.buffer.peek():
         graph, inputs = pickle.load(sys.stdin.buffer)
         if graph:

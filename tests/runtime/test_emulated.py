@@ -42,8 +42,8 @@ def test_another_cpu_gives_the_states_of_fp32(python, bundled, monkeypatch):
 
         wanted = bundled.predict([DIALOGUE])[0]
         pays, kind = pickle.load(child.stdout)
-        monkeypatch.setattr(kernels, "bytes_pay", lambda: pays)
-        monkeypatch.setattr(kernels, "byte_kernels", lambda: kind)
+        monkeypatch.setattr(kernels, "int8_is_faster", lambda: pays)
+        monkeypatch.setattr(kernels, "int8_kernels", lambda: kind)
         monkeypatch.setattr(graph_network, "Session", Remote)
         tracker = Tracker(bundled.checkpoint, "cpu")
         print(tracker.engine.path)

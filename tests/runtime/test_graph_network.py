@@ -52,7 +52,7 @@ def assert_alike(found, wanted):
 @pytest.mark.parametrize(("preset", "assembly"), CASES)
 def test_the_graph_computes_what_torch_does(preset, assembly):
     checkpoint = untrained(preset, assembly)
-    model, featurizer = checkpoint.model.fix(torch.device("cpu"), "fp32"), checkpoint.featurizer
+    model, featurizer = checkpoint.model.prepare_for_inference(torch.device("cpu"), "fp32"), checkpoint.featurizer
     graph, turns = GraphNetwork(model, featurizer, FLOAT, 1), list(map(featurizer.turn, DIALOGUE))
     if model.reads_state:
         for count in (1, 4):
@@ -68,10 +68,10 @@ def test_the_graph_computes_what_torch_does(preset, assembly):
 
 
 @pytest.mark.parametrize("kind", ["chosen", "forced"])
-def test_in_bytes_the_graph_rounds_but_stays_close(kind):
+def test_in_int8_the_graph_rounds_but_stays_close(kind):
     checkpoint = untrained("topk", width=256, feed_forward=256, k=0)
-    model, featurizer = checkpoint.model.fix(torch.device("cpu"), "fp32"), checkpoint.featurizer
-    chosen = kernels.byte_kernels() if kind == "chosen" else PAIRED
+    model, featurizer = checkpoint.model.prepare_for_inference(torch.device("cpu"), "fp32"), checkpoint.featurizer
+    chosen = kernels.int8_kernels() if kind == "chosen" else PAIRED
     batch = featurizer.batch([list(map(featurizer.turn, DIALOGUE))])
     found = torch.tensor(GraphNetwork(model, featurizer, chosen, 1)(batch, Cache()).events)
     assert 1e-3 < (found.clamp_min(-100) - model(batch).events.clamp_min(-100)).abs().max() < 0.3

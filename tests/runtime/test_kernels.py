@@ -26,27 +26,27 @@ def unforced(tmp_path_factory, monkeypatch):
 
 
 def error_in_sums(kind, count):
-    """Of a product of the largest inputs with weights of every size, against exact sums of the same bytes."""
+    """Of a product of the largest inputs with weights of every size, against exact sums of the same int8 values."""
     from convlab_topk_dst.runtime.export.graph import Graph, Value, Varying
-    from convlab_topk_dst.runtime.export.products import in_bytes, round_weights
+    from convlab_topk_dst.runtime.export.products import int8_product, round_weights
 
     torch.manual_seed(0)
     weight, graph = torch.rand(48, 131) * 2 - 1, Graph(kind)
     rows = Value("rows", (Varying(1, 2), 131), torch.float32)
     graph.input(rows)
-    session = Session(graph.serialized({"sums": in_bytes(graph, rows, weight)}), 1)
+    session = Session(graph.serialized({"sums": int8_product(graph, rows, weight)}), 1)
     rounded, scale = round_weights(weight, kind.paired)
     return abs(session({"rows": np.ones((count, 131), "f")})["sums"] - (rounded.sum(1) * scale).numpy()).max()
 
 
 @pytest.mark.parametrize("count", [1, 7])
 def test_no_sum_overflows_on_the_chosen_path_or_the_forced_one(count):
-    assert error_in_sums(kernels.byte_kernels(), count) < 1e-4
+    assert error_in_sums(kernels.int8_kernels(), count) < 1e-4
     assert error_in_sums(PAIRED, count) < 1e-4
 
 
 def test_full_weights_are_given_up_only_where_they_overflow():
-    assert (kernels.byte_kernels() == FULL) == (error_in_sums(FULL, 7) < 1e-4)
+    assert (kernels.int8_kernels() == FULL) == (error_in_sums(FULL, 7) < 1e-4)
 
 
 def test_paired_weights_fit_16_bits_and_keep_more_than_7():

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 class Kernels(NamedTuple):
     name: str
-    in_bytes: bool
+    int8: bool
     paired: bool
     """Neighbouring weights are kept small enough for the sum of their products to fit 16 bits."""
 

@@ -1,4 +1,4 @@
-"""torch's products of matrices, in ONNX. Those with a layer's weights can be in bytes."""
+"""torch's products of matrices, in ONNX. Those with a layer's weights can be in int8."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from .graph import Graph, Value
 from .layout import reshaped
 
 _ZERO = np.uint8(128)
-_WORTH_BYTES = 1 << 15
+_MIN_INT8_WEIGHTS = 1 << 15
 """With fewer weights than this, rounding a layer's input costs what the product saves."""
 _FLOORS = {"Relu": 0.0, "Gelu": 0.17}
 """How far below zero these operators reach."""
@@ -22,14 +22,14 @@ _HEADS_FIRST = [0, 2, 1, 3]
 def linear(g: Graph, out: Value, x: Value, weight: Tensor | Value, bias: Tensor | Value | None = None) -> str:
     if isinstance(weight, Value):
         product = g("FusedMatMul", x, weight, transB=1)
-    elif g.kernels.in_bytes and isinstance(weight, nn.Parameter) and weight.numel() >= _WORTH_BYTES:
-        product = in_bytes(g, x, weight)
+    elif g.kernels.int8 and isinstance(weight, nn.Parameter) and weight.numel() >= _MIN_INT8_WEIGHTS:
+        product = int8_product(g, x, weight)
     else:
         product = g("MatMul", x, weight.T)
     return product if bias is None else g("Add", product, bias)
 
 
-def in_bytes(g: Graph, x: Value, weight: Tensor) -> str:
+def int8_product(g: Graph, x: Value, weight: Tensor) -> str:
     """Each row of the input has its own scale, so a token's result does not depend on those read with it."""
     rounded, scale = round_weights(weight, g.kernels.paired)
     floor = next((depth for operator, depth in _FLOORS.items() if g.made_by(x, operator)), None)
@@ -38,13 +38,13 @@ def in_bytes(g: Graph, x: Value, weight: Tensor) -> str:
     largest = g("Slice", largest, [0], [1], [-1])
     if floor:
         largest = g("Clip", largest, floor)
-    # A row of zeros gives NaN here, which becomes some byte, and is multiplied by zero below.
+    # A row of zeros gives NaN here, which becomes some integer, and is multiplied by zero below.
     rows = g("QuantizeLinear", g("Div", x, largest), 1 / 127, _ZERO)
     return g("Mul", g("MatMulIntegerToFloat", rows, rounded.T, 1 / 127, scale, _ZERO), largest)
 
 
 def round_weights(weight: Tensor, paired: bool) -> tuple[Tensor, Tensor]:
-    """Bytes, and a scale for each row.
+    """The weights in int8, and a scale for each row.
 
     Without VNNI, x86 adds the products of two neighbours in 16 bits. Inputs reach 255, so the sum fits if the two
     weights add up to 128 at most. Weights of 7 bits would do, but few pairs need that: ``paired`` loses less.
