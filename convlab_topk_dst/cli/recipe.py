@@ -12,8 +12,8 @@ from .options import add_data, positive
 
 if TYPE_CHECKING:
     from ..data.corpus import Corpus
-    from ..recipes.multiwoz.bundled import Stage
-    from ..training.conventions.run import Labels
+    from ..recipes.multiwoz.bundled import TrainingStage
+    from ..training.conventions.run import VersionLabels
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -54,7 +54,9 @@ def run(options: Namespace) -> None:
                 print(f"saved the conventions of {version} in {start / name}", flush=True)
 
 
-def _train(corpus: Corpus, teacher: str, stage: Stage, start: Path, folder: Path, distil: str | None = None) -> Path:
+def _train(
+    corpus: Corpus, teacher: str, stage: TrainingStage, start: Path, folder: Path, distil: str | None = None
+) -> Path:
     """Returns ``folder``, which then holds the stage's checkpoints."""
     from ..storage.checkpoint import CONFIG
     from ..training.presets import get_preset
@@ -71,10 +73,12 @@ def _train(corpus: Corpus, teacher: str, stage: Stage, start: Path, folder: Path
     return folder
 
 
-def _versions(options: Namespace) -> list[Labels]:
-    from ..training.conventions.run import Labels
+def _versions(options: Namespace) -> list[VersionLabels]:
+    from ..training.conventions.run import VersionLabels
 
     if options.data_20 and not options.data_21:
         raise TrackerError("--data-20 needs --data-21: the head for 2.0 starts from the one for 2.1")
     sources = ("2.1", options.data_21, "train"), ("2.0", options.data_20, "validation")
-    return [Labels.load(version, data, split, options.head_dialogues) for version, data, split in sources if data]
+    return [
+        VersionLabels.load(version, data, split, options.head_dialogues) for version, data, split in sources if data
+    ]

@@ -8,7 +8,7 @@ from typing import Any, List, Mapping, Sequence
 
 from ..errors import TrackerError
 from ..ontology.slots import Act, State
-from .history import Exchange, History, Turn
+from .history import Exchange, History, HistoryTurn
 
 _LISTS_OF_TURNS = ("turns", "messages")
 
@@ -114,7 +114,7 @@ def _listed(entries: Any) -> Sequence[Any]:
     return entries if isinstance(entries, (list, tuple)) else []
 
 
-def _spoken_turns(history: History) -> list[Turn]:
+def _spoken_turns(history: History) -> list[HistoryTurn]:
     turns = history.turns()
     if not turns:
         raise TrackerError(f"{history.where} has no user turns")

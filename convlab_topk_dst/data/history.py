@@ -22,7 +22,7 @@ class Exchange(NamedTuple):
     user: str
 
 
-class Turn(NamedTuple):
+class HistoryTurn(NamedTuple):
     end: int
     """The place after the user's entry."""
     exchange: Exchange
@@ -36,7 +36,7 @@ class History(NamedTuple):
     """Entries without a speaker alternate. The user's is first, unless a caller has dropped it."""
     where: str = 'state["history"]'
 
-    def turns(self, start: int = 0) -> list[Turn]:
+    def turns(self, start: int = 0) -> list[HistoryTurn]:
         """The user's turns from entry ``start`` on, each with all that the system said before it."""
         turns, system = [], []
         for place in range(start, len(self.entries)):
@@ -46,7 +46,7 @@ class History(NamedTuple):
                 continue
             if not self._is_echo(place, speaker, content):
                 text, acts = (content, None) if isinstance(content, str) else ("", content)
-                turns.append(Turn(place + 1, Exchange(_joined(system), text), acts))
+                turns.append(HistoryTurn(place + 1, Exchange(_joined(system), text), acts))
             system = []
         return turns
 

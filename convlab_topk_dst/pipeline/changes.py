@@ -7,17 +7,17 @@ import zlib
 from difflib import SequenceMatcher
 from typing import Any, NamedTuple, Sequence
 
-from ..data.history import Turn
+from ..data.history import HistoryTurn
 
 
-class Mark(NamedTuple):
+class ExchangeMark(NamedTuple):
     """The checksums of an exchange's halves, or 0 for a half without words."""
 
     system: int
     user: int
 
     @classmethod
-    def of(cls, turn: Turn) -> Mark:
+    def of(cls, turn: HistoryTurn) -> ExchangeMark:
         system, user = turn.exchange
         return cls(checksum([system]) if system else 0, checksum([user or turn.acts]) if user or turn.acts else 0)
 
@@ -31,7 +31,7 @@ class Change(NamedTuple):
     """The last turn is a new one, and no edit of an old one."""
 
 
-def find_change(old: Sequence[Mark], new: Sequence[Mark]) -> Change | None:
+def find_change(old: Sequence[ExchangeMark], new: Sequence[ExchangeMark]) -> Change | None:
     """``None`` says that this is another dialogue, as it is unless a whole exchange is still there."""
     runs = SequenceMatcher(None, old, new, autojunk=False).get_matching_blocks()[:-1]
     shared = sum(bool(mark.user) for run in runs for mark in old[run.a : run.a + run.size])

@@ -9,7 +9,7 @@ from typing import Any, Dict, NamedTuple
 from ..data.acts import Acts
 from ..data.history import History
 from ..decoding.decoder import Traces
-from .changes import Mark, checksum, find_change
+from .changes import ExchangeMark, checksum, find_change
 
 Requests = Dict[str, Dict[str, Any]]
 UNDONE_FIELDS = ("belief", "traces", "acts", "written", "requests")
@@ -51,7 +51,7 @@ class Memory:
     """By slot, the keys of the caller's values that still stand."""
     requests: Requests = field(default_factory=dict)
 
-    def recorded(self, mark: Mark) -> Memory:
+    def recorded(self, mark: ExchangeMark) -> Memory:
         """Ready to hear that turn."""
         before = json.dumps({name: getattr(self, name) for name in UNDONE_FIELDS}, default=str)
         return replace(self, records=[*self.records, [*mark, self.heard, before]])
@@ -71,10 +71,10 @@ class Memory:
         """
         if self.read <= len(entries) and self.checksum == checksum(entries[: self.read]):
             return self, True
-        old = [Mark(*record[:2]) for record in self.records]
+        old = [ExchangeMark(*record[:2]) for record in self.records]
         for system_first in (self.system_first, not self.system_first):
             turns = History(entries, system_first).turns()
-            new = list(map(Mark.of, turns))
+            new = list(map(ExchangeMark.of, turns))
             change = find_change(old, new)
             if change:
                 memory = replace(self, records=self.records[change.dropped :])._before_turn(change.kept)
@@ -89,7 +89,7 @@ class Memory:
         if not self.ahead or len(self.records) > 1:
             return False
         turns = History(entries, self.system_first).turns(self.read)
-        return bool(turns) and Mark.of(turns[0]).user != Record(*self.records[0]).user_mark
+        return bool(turns) and ExchangeMark.of(turns[0]).user != Record(*self.records[0]).user_mark
 
     def _before_turn(self, number: int) -> Memory:
         if number >= len(self.records):

@@ -7,9 +7,9 @@ import zlib
 from dataclasses import replace
 from typing import Any, Mapping
 
-from ..data.history import Exchange, Turn
+from ..data.history import Exchange, HistoryTurn
 from ..ontology.slots import EMPTY, Ontology
-from .changes import Mark, checksum
+from .changes import ExchangeMark, checksum
 from .memory import UNDONE_FIELDS, Memory
 
 _CHECKED_ENTRIES = 64
@@ -22,7 +22,7 @@ def migrated(stored: Mapping[str, Any], state: Mapping[str, Any], ontology: Onto
     intact = zlib.crc32(checked.encode()) == stored["checksum"]
     points = [json.dumps({name: point.get(name, {}) for name in UNDONE_FIELDS}) for point in stored.get("points", [])]
     points = [""] * (len(exchanges) - len(points)) + points
-    marks = [Mark.of(Turn(0, Exchange(*exchange))) for exchange in exchanges]
+    marks = [ExchangeMark.of(HistoryTurn(0, Exchange(*exchange))) for exchange in exchanges]
     memory = Memory(
         checksum=checksum(entries[:read]) if intact else -1,
         system_first=bool(stored.get("dropped", 0) % 2),

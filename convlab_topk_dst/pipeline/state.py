@@ -6,13 +6,13 @@ from dataclasses import replace
 from typing import Any, Mapping, Sequence
 
 from ..data.acts import well_formed
-from ..data.history import Exchange, History, Turn
+from ..data.history import Exchange, History, HistoryTurn
 from ..decoding.belief import ruled_out
 from ..ontology.slots import EMPTY, Ontology
 from ..tracking.pieces import joined, split
 from ..tracking.tracker import Prediction, Tracker
 from .acts import user_acts
-from .changes import Mark
+from .changes import ExchangeMark
 from .memory import Memory, Record, Requests
 from .old_memories import migrated
 from .uncertainty import uncertainty_fields
@@ -105,8 +105,8 @@ class _Dialogue:
         if edits:
             self._keep(self._overwritten(edits), written={**self.memory.written, **edits})
 
-    def hear(self, turn: Turn) -> None:
-        engine, memory = self._tracker.engine, self.memory.recorded(Mark.of(turn))
+    def hear(self, turn: HistoryTurn) -> None:
+        engine, memory = self._tracker.engine, self.memory.recorded(ExchangeMark.of(turn))
         before = self._overwritten({} if turn.exchange.user else informed_values(self._ontology, turn.acts))
         exchanges, steps = list(memory.exchanges), [before]
         for piece in split(turn.exchange, engine.featurizer):
@@ -145,19 +145,19 @@ class _Dialogue:
         self.prediction = prediction
 
 
-def _new_turns(memory: Memory, entries: list[Any], action: Any) -> tuple[Memory, list[Turn], int]:
+def _new_turns(memory: Memory, entries: list[Any], action: Any) -> tuple[Memory, list[HistoryTurn], int]:
     """The turns to track, and how many entries will then have been read."""
     history, length = History(entries, memory.system_first), len(entries)
     turns, (end, unanswered) = history.turns(memory.read), history.unanswered(memory.read)
     ahead = isinstance(action, str) and action != _last_words(history)
     if memory.ahead and (turns or ahead):
         only_repeated = len(turns) == 1 and turns[0].exchange.system and not (unanswered or ahead)
-        if turns and Mark.of(turns[0]).user == Record(*memory.records[-1]).user_mark and not only_repeated:
+        if turns and ExchangeMark.of(turns[0]).user == Record(*memory.records[-1]).user_mark and not only_repeated:
             del turns[0]
         else:  # It was never written down.
             memory = replace(memory, records=memory.records[:-1])
     if ahead:
-        turns.append(Turn(length, Exchange(unanswered, action)))
+        turns.append(HistoryTurn(length, Exchange(unanswered, action)))
     read = length if ahead or not unanswered else end
     still_ahead = memory.ahead and not turns and end == memory.read
     return replace(memory, ahead=ahead or still_ahead), turns, read

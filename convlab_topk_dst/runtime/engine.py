@@ -24,7 +24,7 @@ from .graph_network import GraphNetwork
 from .hardware import pick_kernels
 from .inputs import Featurizer, Turn
 from .interpreter import Interpreter, Logits
-from .memories import Memories, Memory
+from .memories import EncodedWindow, Memories
 from .reading import Reading
 
 _CPU_BYTES, _GPU_BYTES = 256 << 20, 2 << 30
@@ -112,7 +112,7 @@ class Engine:
         earlier, runner = tuple(exchanges[-self.horizon - 1 : -1]), self._runner(torch.get_num_threads(), domains)
         memory = self._memories.take((domains, self.featurizer.today, earlier))
         if memory is None:
-            memory = self._read_in_chunks(runner, list(map(self.featurizer.turn, earlier)), Memory())[1]
+            memory = self._read_in_chunks(runner, list(map(self.featurizer.turn, earlier)), EncodedWindow())[1]
         readings, memory = self._read_in_chunks(runner, [self.featurizer.turn(exchanges[-1])], memory)
         self._memories.keep((domains, self.featurizer.today, tuple(exchanges[-self.horizon :])), memory)
         return readings[0]
@@ -149,7 +149,7 @@ class Engine:
 
     def _read_together(self, runner: _Runner, dialogues: _Dialogues) -> list[list[Reading]]:
         if len(dialogues) == 1 and not runner.limits.fits(Extent.of(dialogues[0])):
-            return [self._read_in_chunks(runner, dialogues[0], Memory())[0]]
+            return [self._read_in_chunks(runner, dialogues[0], EncodedWindow())[0]]
         if not isinstance(runner.network, GraphNetwork):
             logits = runner.network(self.featurizer.batch(dialogues, multiple=8), Cache())
             return runner.interpret(logits, dialogues, dialogues)
@@ -158,7 +158,9 @@ class Engine:
         readings = iter(runner.interpret(runner.network(batch, Cache()), [row], [row])[0])
         return [list(islice(readings, len(dialogue))) for dialogue in dialogues]
 
-    def _read_in_chunks(self, runner: _Runner, turns: Sequence[Turn], memory: Memory) -> tuple[list[Reading], Memory]:
+    def _read_in_chunks(
+        self, runner: _Runner, turns: Sequence[Turn], memory: EncodedWindow
+    ) -> tuple[list[Reading], EncodedWindow]:
         readings, extents = [], [Extent(1, len(turn.tokens)) for turn in turns]
         longest = sorted(extent.tokens for extent in extents)[-self._window :]
         cached = memory.tokens + sum(longest)
@@ -169,7 +171,9 @@ class Engine:
             readings += runner.interpret(logits, [chunk], [seen])[0]
             kept = seen[-self._window :]
             tokens, mentions = sum(len(turn.tokens) for turn in kept), sum(len(turn.mentions) for turn in kept)
-            memory = Memory(kept, cache.last(tokens=tokens, mentions=mentions), memory.next_turn + len(chunk), tokens)
+            memory = EncodedWindow(
+                kept, cache.last(tokens=tokens, mentions=mentions), memory.next_turn + len(chunk), tokens
+            )
         return readings, memory
 
 

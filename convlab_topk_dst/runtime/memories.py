@@ -11,7 +11,7 @@ from .inputs import Turn
 _FIRST_ROOM, _MOST_BYTES, _MOST_DROPPED = 1, 400 << 20, 1024
 
 
-class Memory(NamedTuple):
+class EncodedWindow(NamedTuple):
     """The exchanges within the window, and their keys and values."""
 
     turns: Sequence[Turn] = ()
@@ -31,18 +31,18 @@ class Memories:
     """
 
     def __init__(self) -> None:
-        self._kept: dict[Hashable, tuple[Memory, int]] = {}
+        self._kept: dict[Hashable, tuple[EncodedWindow, int]] = {}
         """With their bytes, the oldest first."""
         self._dropped: deque[int] = deque(maxlen=_MOST_DROPPED)
         self._room = _FIRST_ROOM
 
-    def take(self, key: Hashable) -> Memory | None:
+    def take(self, key: Hashable) -> EncodedWindow | None:
         memory, _ = self._kept.pop(key, (None, 0))
         if memory is None and hash(key) in self._dropped:
             self._room += 1
         return memory
 
-    def keep(self, key: Hashable, memory: Memory) -> None:
+    def keep(self, key: Hashable, memory: EncodedWindow) -> None:
         self._kept.pop(key, None)
         self._kept[key], total = (memory, memory.bytes()), 0
         for count, (old, (_, size)) in enumerate(reversed(self._kept.copy().items())):

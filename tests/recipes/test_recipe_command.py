@@ -22,7 +22,7 @@ def recipe(cli, toy_encoder, tmp_path, monkeypatch):
     for name in bundled.PRESETS:
         Tracker(toy.untrained(name, toy_encoder, toy.corpus(files))).save_pretrained(tmp_path / "start" / name)
     settings = {**toy.TINY, **toy.QUICK, "epochs": 1, "save_steps": 3, "averaging": 0.8, "storage": "float32"}
-    stages = [bundled.Stage({**settings, "seed": seed}, teacher=seed == 2) for seed in (1, 2)]
+    stages = [bundled.TrainingStage({**settings, "seed": seed}, teacher=seed == 2) for seed in (1, 2)]
     monkeypatch.setattr(bundled, "STAGES", stages)
     deep = {**settings, "deepen": toy.write_parent(tmp_path / "parent", toy_encoder, (0, 2))}
     monkeypatch.setattr(bundled, "DEEP_TEACHER", bundled.DEEP_TEACHER._replace(settings=deep))

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from convlab_topk_dst.runtime.memories import Memories, Memory
+from convlab_topk_dst.runtime.memories import EncodedWindow, Memories
 
 
 def misses(memories, dialogues, turn, megabytes=0):
@@ -9,7 +9,7 @@ def misses(memories, dialogues, turn, megabytes=0):
     missed = 0
     for dialogue in dialogues:
         missed += memories.take((dialogue, turn)) is None
-        memories.keep((dialogue, turn + 1), Memory(tensors={"keys": np.broadcast_to(0.0, (megabytes, 2**18))}))
+        memories.keep((dialogue, turn + 1), EncodedWindow(tensors={"keys": np.broadcast_to(0.0, (megabytes, 2**18))}))
     return missed
 
 

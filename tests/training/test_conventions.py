@@ -10,12 +10,12 @@ import toy
 
 from convlab_topk_dst import TopKDST, Tracker
 from convlab_topk_dst.data.corpus import load_corpus
-from convlab_topk_dst.decoding.conventions.questions import Question, Scene
+from convlab_topk_dst.decoding.conventions.questions import Question, TrackedExchange
 from convlab_topk_dst.errors import TrackerError
 from convlab_topk_dst.evaluation.scoring import Evaluation
 from convlab_topk_dst.ontology.slots import Ontology, Slot
 from convlab_topk_dst.recipes.multiwoz import bundled
-from convlab_topk_dst.training.conventions.run import Labels, add_conventions
+from convlab_topk_dst.training.conventions.run import VersionLabels, add_conventions
 from convlab_topk_dst.training.conventions.spellings import usual_spellings
 
 SAID = ["I need the bike at 13:30.", "I like the cafe called Blue Door.", "I want to drink tea.", "Thanks."]
@@ -44,7 +44,7 @@ def data(tmp_path_factory):
 @pytest.fixture(scope="module")
 def model(toy_model, data, tmp_path_factory):
     folder = shutil.copytree(toy_model, tmp_path_factory.mktemp("heads") / "model")
-    versions = [Labels.load(version, path, "train", 64) for version, path in data.items()]
+    versions = [VersionLabels.load(version, path, "train", 64) for version, path in data.items()]
     assert list(add_conventions(folder, versions)) == ["2.1", "2.0"]
     return folder
 
@@ -86,7 +86,7 @@ def test_scores_on_held_out_dialogues_rise_and_are_recorded_apart(model, data, c
     assert plain["joint_goal_accuracy"] < 0.6 and under["joint_goal_accuracy"] > 0.9
     assert [own["data"] for own in load(folder).checkpoint.results] == ["toy", "toy, under 2.0's conventions"]
 
-    assert list(add_conventions(folder, [Labels.load("2.0", data["2.0"], "validation", 12)])) == ["2.0"]
+    assert list(add_conventions(folder, [VersionLabels.load("2.0", data["2.0"], "validation", 12)])) == ["2.0"]
     assert [own["data"] for own in load(folder).checkpoint.results] == ["toy"]
 
 
@@ -136,7 +136,7 @@ def test_a_head_that_empties_every_slot_leaves_a_callers_value(model, monkeypatc
     dst = TopKDST(model, conventions="2.0", precision="fp32")
     speak(dst, SAID[:2], first=True)
     dst.state["belief_state"]["cafe"]["name"] = "Mine"
-    monkeypatch.setattr(Scene, "ask", lambda scene, at, held: Question({}, {"": {}}))
+    monkeypatch.setattr(TrackedExchange, "ask", lambda scene, at, held: Question({}, {"": {}}))
     assert speak(dst, ["Thanks.", "Thanks."]) == [{"cafe/name": "Mine"}] * 2
 
 

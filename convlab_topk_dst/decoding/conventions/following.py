@@ -9,7 +9,7 @@ from ...ontology.slots import EMPTY, Ontology
 from ..decoder import Decoder, Prediction, Traces
 from ..venues import Venues
 from .head import Head
-from .questions import Arrival, Scene
+from .questions import Arrival, TrackedExchange
 
 _NEGLIGIBLE = 0.02
 
@@ -31,7 +31,7 @@ class Convention:
         """``before`` and ``after`` are the tracker's own, and ``traces`` what the last exchange left."""
         labels = self._ontology.index
         arrivals = {at: Arrival(*traces[label]["arrival"]) for label, at in labels.items() if label in traces}
-        scene = Scene(self._ontology, self._venues, exchange, before, after, arrivals)
+        scene = TrackedExchange(self._ontology, self._venues, exchange, before, after, arrivals)
         words, result = self._head.embed(scene.words()), {}
         for label, at in labels.items():
             if label not in traces and at not in after.reading.events and before.keys[at] == after.keys[at] == EMPTY:

@@ -40,7 +40,7 @@ class Question(NamedTuple):
     """By key."""
 
 
-class Scene:
+class TrackedExchange:
     """One exchange, with the tracker's own predictions on either side of it."""
 
     def __init__(

@@ -8,7 +8,7 @@ PRESETS = ("topk", "ddsa")
 """They are trained together, on one encoder."""
 
 
-class Stage(NamedTuple):
+class TrainingStage(NamedTuple):
     settings: dict[str, Any]
     teacher: bool
     """Whether the ``topk`` that the recipe starts from overrules the labels that it finds most unlikely."""
@@ -35,10 +35,10 @@ _FRESH_LANGUAGE = {
 }
 
 
-def _stage(number: int, *, rates: tuple[float, float], **settings: Any) -> Stage:
+def _stage(number: int, *, rates: tuple[float, float], **settings: Any) -> TrainingStage:
     """``rates`` are the encoder's learning rate and that of the rest."""
     of_stage = {"seed": number, "encoder_learning_rate": rates[0], "learning_rate": rates[1], **settings}
-    return Stage({**_SHARED, **of_stage}, teacher=number > 1)
+    return TrainingStage({**_SHARED, **of_stage}, teacher=number > 1)
 
 
 STAGES = (
@@ -49,7 +49,7 @@ STAGES = (
     _stage(5, epochs=1.5, rates=(1.5e-4, 4e-4), **{**_LATER, **_FRESH_LANGUAGE}, batch_tokens=1600),
 )
 
-DEEP_TEACHER = Stage(
+DEEP_TEACHER = TrainingStage(
     {
         **_SHARED,
         "deepen": "sentence-transformers/all-MiniLM-L12-v2",

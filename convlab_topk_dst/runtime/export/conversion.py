@@ -9,7 +9,7 @@ from torch import Tensor
 from . import arithmetic, layout, products
 from .graph import Graph, Value, Varying
 from .kinds import Kernels
-from .recording import Call, Run, Watched
+from .recording import RecordedCall, Run, Watched
 
 _OPERATORS: dict[str, Callable[..., Any]] = {**layout.OPERATORS, **arithmetic.OPERATORS, **products.OPERATORS}
 """By torch's name. Each takes the graph, the ``Value`` or values to make and the call's arguments, and gives names."""
@@ -35,7 +35,7 @@ def convert(first: Run, second: Run, kernels: Kernels) -> bytes:
     return graph.serialized({name: values.get(id(tensor), tensor) for name, tensor in first.outputs.items()})
 
 
-def _add(graph: Graph, values: dict[int, Value], call: Call, twin: Call) -> None:
+def _add(graph: Graph, values: dict[int, Value], call: RecordedCall, twin: RecordedCall) -> None:
     if call.name in _QUESTIONS:
         return
     varying = []

@@ -11,7 +11,7 @@ from torch.overrides import TorchFunctionMode
 Tensors = Mapping[str, Tensor]
 
 
-class Call(NamedTuple):
+class RecordedCall(NamedTuple):
     name: str
     """Without the underscores of an operator's method."""
     arguments: Sequence[Any]
@@ -21,7 +21,7 @@ class Call(NamedTuple):
 
 class Run(NamedTuple):
     inputs: Tensors
-    calls: list[Call]
+    calls: list[RecordedCall]
     outputs: Tensors
 
 
@@ -34,12 +34,12 @@ class _Recorder(TorchFunctionMode):
 
     def __init__(self) -> None:
         super().__init__()
-        self.calls: list[Call] = []
+        self.calls: list[RecordedCall] = []
 
     def __torch_function__(self, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         result = function(*args, **(kwargs or {}))
         name = function.__self__.__name__ if function.__name__ == "__get__" else function.__name__
-        self.calls.append(Call(name.strip("_") if name.startswith("__") else name, args, kwargs or {}, result))
+        self.calls.append(RecordedCall(name.strip("_") if name.startswith("__") else name, args, kwargs or {}, result))
         return result
 
 

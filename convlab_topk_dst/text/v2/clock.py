@@ -6,7 +6,7 @@ import re
 
 from ..types import PUNCTUATION, Form, Word
 from .dial import CLOCK, Time, hour_of, time_of
-from .line import COUNTED, Line, Reading, either, vocabulary
+from .line import COUNTED, Line, TiedMention, either, vocabulary
 
 _LEADS = vocabulary("at by after before around until till til than")
 _COUNT_LEADS = vocabulary("for of are be just only were")
@@ -30,7 +30,7 @@ _OPEN_TIME = re.compile(r"(1[0-2]|[1-9]|one)(?:[:.]([0-5]\d))?")
 _POSTCODE = re.compile(r"[a-z]{1,2}\d\d?")
 
 
-def read_times(line: Line, text: str) -> tuple[Line, list[Reading]]:
+def read_times(line: Line, text: str) -> tuple[Line, list[TiedMention]]:
     """The words with each sure time as ``HH:MM``, or as ``H:MM`` if the half of the day is open, and the readings."""
     reader = _Reader(line, text)
     for start in _MAY_HOLD_TIME.finditer(line.text):
@@ -50,7 +50,7 @@ class _Reader:
     def __init__(self, line: Line, text: str) -> None:
         self.line, self.text = line, text
         self.rewritten: list[tuple[int, int, Word]] = []
-        self.readings: list[Reading] = []
+        self.readings: list[TiedMention] = []
 
     def read(self, start: int) -> None:
         line = self.line
@@ -184,7 +184,7 @@ class _Reader:
     def _offer_decimal(self, digits: str) -> None:
         """The time that was just rewritten may be a number, as in "a rating of 4.50"."""
         word = self.rewritten[-1][2]
-        self.readings += [Reading(word, word, key, Form.EXACT) for key in {digits, f"{float(digits):g}"}]
+        self.readings += [TiedMention(word, word, key, Form.EXACT) for key in {digits, f"{float(digits):g}"}]
 
     def _offer(self, time: Time, first: int, last: int, form: Form = Form.EXACT) -> None:
         self.readings += time.readings(self.line.words[first], self.line.words[last], form)

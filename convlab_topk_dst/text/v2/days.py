@@ -7,7 +7,7 @@ import re
 from typing import Iterator
 
 from ..types import Form, Word
-from .line import COUNTED, Line, Reading, either
+from .line import COUNTED, Line, TiedMention, either
 
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 SHORT_DAYS = {"mon": "monday", "wed": "wednesday", "sat": "saturday", "sun": "sunday"}
@@ -58,10 +58,10 @@ def full_days(line: Line) -> Line:
     return Line([word._replace(text=SURE_SHORT_DAYS.get(word.text, word.text)) for word in line.words])
 
 
-def read_dates(line: Line, today: datetime.date) -> tuple[Line, list[Reading]]:
+def read_dates(line: Line, today: datetime.date) -> tuple[Line, list[TiedMention]]:
     """The words with each date as its weekday, and the readings. A date that is open keeps its words."""
     words: list[Word] = []
-    readings: list[Reading] = []
+    readings: list[TiedMention] = []
     done = 0
     for match in _DATE.finditer(line.text):
         first, last = line.run(*match.span())
@@ -69,13 +69,13 @@ def read_dates(line: Line, today: datetime.date) -> tuple[Line, list[Reading]]:
         days = [match["weekday"]] if match["weekday"] else sorted({WEEKDAYS[day % 7] for day in _days(match, today)})
         polite = match["today"] and _PLEASANTRY.search(line.text, max(match.start() - 60, 0), match.start() + 1)
         if len(days) != 1 or polite:
-            readings += [Reading(start, end, day, Form.DATE) for day in days]
+            readings += [TiedMention(start, end, day, Form.DATE) for day in days]
             continue
         word = Word(days[0], start.start, end.end)
         words += [*line.words[done:first], word]
         if match["tonight"]:
             words.append(word._replace(text="evening"))
-        readings.append(Reading(word, word, word.text, Form.DATE))
+        readings.append(TiedMention(word, word, word.text, Form.DATE))
         done = last + 1
     return Line(words + line.words[done:]) if done else line, readings
 

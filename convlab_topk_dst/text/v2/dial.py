@@ -6,7 +6,7 @@ import re
 from typing import Iterator, NamedTuple
 
 from ..types import Form, Word
-from .line import COUNTED, Reading
+from .line import COUNTED, TiedMention
 
 _NAMED = {"noon": 12, "midday": 12, "midnight": 0}
 _DAY_PART = "morning|afternoon|evening|night"
@@ -40,10 +40,10 @@ class Time(NamedTuple):
         moved = (self.minutes + minutes) % 1440
         return Time(moved + 720 * (moved < 60 and not self.settled), self.settled)
 
-    def readings(self, first: Word, last: Word, form: Form = Form.EXACT) -> Iterator[Reading]:
-        yield Reading(first, last, self.key(), form)
+    def readings(self, first: Word, last: Word, form: Form = Form.EXACT) -> Iterator[TiedMention]:
+        yield TiedMention(first, last, self.key(), form)
         if not self.settled and 60 <= self.minutes < 720:
-            yield Reading(first, last, self.key(12), Form.AFTERNOON)
+            yield TiedMention(first, last, self.key(12), Form.AFTERNOON)
 
 
 def hour_of(word: str) -> int:

@@ -29,7 +29,7 @@ COUNTED = rf"(?:(?:(?:more|other|extra) )?{either(_UNITS)}|night|day|of (?:us|th
 """A pattern for what makes the number before it a count or an amount."""
 
 
-class Reading(NamedTuple):
+class TiedMention(NamedTuple):
     """A mention that is tied to its words, whose positions change as phrases are rewritten."""
 
     first: Word

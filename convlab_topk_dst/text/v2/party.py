@@ -58,7 +58,7 @@ _PEOPLE = (_NOUNS - {"people", "person"}) | {"me", "myself", "someone"}
 _NO_NAMES = frozenset([*_SELF, *_NOUNS, *WEEKDAYS, *vocabulary("im id ill ive my our a yes no ok okay thanks please")])
 
 
-class _Item(NamedTuple):
+class _People(NamedTuple):
     start: int
     end: int
     size: int
@@ -92,9 +92,9 @@ def _with_names_as_someone(line: Line, text: str) -> Line:
     return Line(words)
 
 
-def _lists(line: Line) -> Iterator[list[_Item]]:
+def _lists(line: Line) -> Iterator[list[_People]]:
     """The runs of items with nothing between them but a joining word or a comma."""
-    items: list[_Item] = []
+    items: list[_People] = []
     for match in _ITEM.finditer(line.text):
         item = _item(match)
         if items and not _continues(line, items, item):
@@ -105,7 +105,7 @@ def _lists(line: Line) -> Iterator[list[_Item]]:
         yield items
 
 
-def _continues(line: Line, items: list[_Item], item: _Item) -> bool:
+def _continues(line: Line, items: list[_People], item: _People) -> bool:
     previous = items[-1]
     join = _JOIN.fullmatch(line.text, previous.end, item.start)
     if not join or (item.noun in _SELF and any(earlier.noun in _SELF for earlier in items)):
@@ -118,25 +118,25 @@ def _continues(line: Line, items: list[_Item], item: _Item) -> bool:
     return bool(join[1]) or not stands_apart or (previous.noun in _SELF and item.related)
 
 
-def _item(match: re.Match[str]) -> _Item:
+def _item(match: re.Match[str]) -> _People:
     if match["self"] or match["someone"]:
-        return _Item(*match.span(), 1, match["self"] or "someone", False)
+        return _People(*match.span(), 1, match["self"] or "someone", False)
     if match["bare"]:
-        return _Item(*match.span(), _count(match["bare"]), "other", True)
+        return _People(*match.span(), _count(match["bare"]), "other", True)
     typed, count = match["noun"], match["count_after_owner"] or match["count"]
     noun = _PLURALS.get(typed, typed)
     size = _count(count) if count else 2 if typed in _COME_IN_TWOS else int(typed == noun)
     if not (count or match["owner"]) and noun in ("other", "half", "date", "guest", "member", *_PAIRS):
         size = 0
     related = match["owner"] not in (None, "the") or noun in COMPANIONS or " other " in match[0]
-    return _Item(*match.span(), size * (2 if noun in _PAIRS else 1), noun, related)
+    return _People(*match.span(), size * (2 if noun in _PAIRS else 1), noun, related)
 
 
 def _count(words: str) -> int:
     return int(words) if words.isdecimal() else 1 if words in ("a", "an", "one", "another") else 2
 
 
-def _totals(line: Line, items: list[_Item]) -> Iterator[Mention]:
+def _totals(line: Line, items: list[_People]) -> Iterator[Mention]:
     if not all(item.size for item in items):
         return
     first, last = line.run(items[0].start, items[-1].end)

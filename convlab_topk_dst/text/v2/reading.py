@@ -9,7 +9,7 @@ from typing import Iterator
 from ..types import Form, Mention, Utterance, Word
 from .clock import read_times
 from .days import SHORT_DAYS, WEEKDAYS, full_days, read_dates
-from .line import Line, Reading, vocabulary
+from .line import Line, TiedMention, vocabulary
 from .numbers import in_digits
 from .party import party_sizes
 from .stays import stay_lengths
@@ -74,7 +74,7 @@ def _single_words(line: Line) -> Iterator[Mention]:
             yield Mention(at, at, str(int(text)) if len(text) == 2 and text[0] == "0" else text, Form.EXACT)
 
 
-def _placed(readings: list[Reading], line: Line) -> Iterator[Mention]:
+def _placed(readings: list[TiedMention], line: Line) -> Iterator[Mention]:
     """Those whose words are still there, by position."""
     if readings:
         positions = {word: at for at, word in enumerate(line.words)}

@@ -7,7 +7,7 @@ from typing import NamedTuple, Sequence
 
 from ...data.dialogues import Dialogue
 from ...decoding.conventions.head import Features
-from ...decoding.conventions.questions import Arrivals, Question, Scene
+from ...decoding.conventions.questions import Arrivals, Question, TrackedExchange
 from ...decoding.decoder import Prediction
 from ...decoding.venues import Venues
 from ...ontology.slots import EMPTY
@@ -34,7 +34,7 @@ def gold_answers(tracker: Tracker, dialogues: Sequence[Dialogue], found: Sequenc
         for exchange, state, after in zip(dialogue.exchanges, dialogue.states, turns):
             values = [(state or {}).get(slot.domain, {}).get(slot.name, EMPTY) for slot in ontology.slots]
             gold = [key_of(at, value) for at, value in enumerate(values)]
-            scene = Scene(ontology, venues, exchange, before, after, arrivals)
+            scene = TrackedExchange(ontology, venues, exchange, before, after, arrivals)
             words = scene.words()
             stated = {at for at, arrival in scene.arrivals.items() if arrival.source == "user"}
             wrong = {at for at, key in enumerate(gold) if key != after.keys[at] and (key != EMPTY or at in stated)}

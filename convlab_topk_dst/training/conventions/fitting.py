@@ -30,7 +30,7 @@ def fit_head(answers: Sequence[Answer], start: Head | None = None) -> Head:
         torch.manual_seed(0)
         head = start or _fresh(answers)
         vectors, output = (torch.tensor(array, requires_grad=True) for array in (head.vectors, head.output))
-        _train(vectors, output, _Table(answers, head.index), _TUNING_RATE if start else _FRESH_RATE)
+        _train(vectors, output, _AnswerRows(answers, head.index), _TUNING_RATE if start else _FRESH_RATE)
     # Rounded as they are stored, so that saving changes no state.
     return replace(head, vectors=_rounded(vectors), output=_rounded(output))
 
@@ -47,7 +47,7 @@ def _fresh(answers: Sequence[Answer]) -> Head:
     return Head(names, 0.05 * torch.randn(len(names), _WIDTH).numpy(), 0.3 * torch.randn(_WIDTH).numpy())
 
 
-class _Table:
+class _AnswerRows:
     """The answers as sparse rows. Each has the same number of options, of which some are only padding."""
 
     def __init__(self, answers: Sequence[Answer], index: dict[str, int]) -> None:
@@ -69,7 +69,7 @@ class _Table:
         return (functional.cross_entropy(scores, self.targets[batch], reduction="none") * self.weights[batch]).mean()
 
 
-def _train(vectors: torch.Tensor, output: torch.Tensor, table: _Table, rate: float) -> None:
+def _train(vectors: torch.Tensor, output: torch.Tensor, table: _AnswerRows, rate: float) -> None:
     count = len(table.targets)
     batches: list[torch.Tensor] = []
     while len(batches) < max(_EPOCHS * count / _BATCH, _FEWEST_STEPS):

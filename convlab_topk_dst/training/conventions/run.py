@@ -18,7 +18,7 @@ from .fitting import fit_head
 from .spellings import usual_spellings
 
 
-class Labels(NamedTuple):
+class VersionLabels(NamedTuple):
     """What one version's head learns from, as the data has it: no label is repaired."""
 
     version: str
@@ -30,7 +30,7 @@ class Labels(NamedTuple):
     """Those that the tracker reads, which is most of the cost."""
 
     @classmethod
-    def load(cls, version: str, source: str, split: str, most: int) -> Labels:
+    def load(cls, version: str, source: str, split: str, most: int) -> VersionLabels:
         corpus = load_corpus(source)
         dialogues = corpus.split(split)
         tracked = Random(0).sample(dialogues, min(most, len(dialogues)))
@@ -44,7 +44,7 @@ class Labels(NamedTuple):
         return {"data": self.data, "split": self.dialogues[0].split, "dialogues": len(self.tracked), "digest": digest}
 
 
-def add_conventions(folder: Path, versions: Sequence[Labels]) -> Iterator[str]:
+def add_conventions(folder: Path, versions: Sequence[VersionLabels]) -> Iterator[str]:
     """Fit each version's head from the one before, save it in the checkpoint, and yield the version.
 
     A head that has already learned from the same labels stays, so the same call resumes a killed one.

@@ -9,7 +9,7 @@ from .parsing import Language, Scene
 from .scripts import draw_script
 from .slots import NAMES, Misfit
 from .staging import Cue, Draft, Stage
-from .syntax import Line
+from .syntax import SceneLine
 
 _TRIES = 25
 
@@ -60,7 +60,7 @@ def _play(stage: Stage, cue: Cue, plays: int) -> str:
     return "" if sum(reasons.values()) < _TRIES else reasons.most_common(1)[0][0]
 
 
-def _check_macro_line(stage: Stage, line: Line) -> str:
+def _check_macro_line(stage: Stage, line: SceneLine) -> str:
     reason = ""
     for setting in (Setting(domain, x) for x in ("", *sorted(NAMES)) for domain in line.domains):
         mentions = stage.grammar.mentions(line, setting)

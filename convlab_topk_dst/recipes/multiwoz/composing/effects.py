@@ -9,7 +9,7 @@ from . import clock
 from .rendering import Take
 from .slots import DAYS, DOMAINS, HOTEL_TYPE, MAYBE_HOTEL, TIMES, Key, Labels, Misfit, family, full_name, is_definite
 from .syntax import TERM, Effect
-from .values import Value
+from .values import SlotValue
 
 _DOMAIN_WORDS = {
     "restaurant": r"restaurant|table|dinner|lunch|meal|eat|dining|food|supper",
@@ -90,7 +90,7 @@ def _evaluate(take: Take, key: Key, option: str) -> str:
         return values[0].label
     total = sum(_amount(value) * (-1 if sign == "-" else 1) for (sign, _), value in zip(terms, values))
     if key[1] in TIMES:
-        return Value(clock.write_time(total), open=values[0].open).label
+        return SlotValue(clock.write_time(total), open=values[0].open).label
     if key[1] == "day":
         return DAYS[total % 7]
     if values[0].text in DAYS:
@@ -100,7 +100,7 @@ def _evaluate(take: Take, key: Key, option: str) -> str:
     return str(total)
 
 
-def _term(take: Take, key: Key, term: str) -> Value:
+def _term(take: Take, key: Key, term: str) -> SlotValue:
     if term == "old":
         return take.values.recall(key, take.before.get(key))
     if term.startswith("@"):
@@ -109,14 +109,14 @@ def _term(take: Take, key: Key, term: str) -> Value:
             return take.sets[source]
         return take.values.recall(source, take.state.get(source))
     if not term.startswith("#"):
-        return Value(term)
+        return SlotValue(term)
     for kind in (family(key[1]), "count", "day", "street"):
         if (kind, term[1:]) in take.numbered:
             return take.numbered[kind, term[1:]]
     raise Misfit(f"nothing that could be a {key[1]} has the number {term}")
 
 
-def _amount(value: Value) -> int:
+def _amount(value: SlotValue) -> int:
     """A count, a day of the week, or a time in minutes."""
     if value.text in DAYS:
         return DAYS.index(value.text)

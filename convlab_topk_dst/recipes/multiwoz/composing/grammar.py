@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import Any, NamedTuple, Sequence
 
-from .parsing import Language, Scene, Step
+from .parsing import Language, Scene, SceneStep
 from .slots import DOMAINS, NAMES, REQUESTS, Key, Misfit, exists, resolve
-from .syntax import SET, Call, Choice, Effect, Hole, Line
+from .syntax import SET, Call, Choice, Effect, Hole, SceneLine
 from .things import THINGS
 
 WISHES = "wishes"
@@ -37,11 +37,11 @@ class Phrase:
 class Grammar:
     def __init__(self, language: Language, rng: Random) -> None:
         self.macros, self.rng = language.macros, rng
-        self._mentions: dict[tuple[Line, Setting], frozenset[Key] | str] = {}
+        self._mentions: dict[tuple[SceneLine, Setting], frozenset[Key] | str] = {}
         self._slots: dict[tuple[str, Setting], frozenset[Key]] = {}
-        self._lines: dict[tuple[object, Setting], list[Line]] = {}
+        self._lines: dict[tuple[object, Setting], list[SceneLine]] = {}
 
-    def mentions(self, line: Line, setting: Setting) -> frozenset[Key] | str:
+    def mentions(self, line: SceneLine, setting: Setting) -> frozenset[Key] | str:
         """The slots that a line may speak of, or the reason why it does not suit the setting."""
         if (line, setting) not in self._mentions:
             self._mentions[line, setting] = "a macro uses itself"
@@ -54,13 +54,13 @@ class Grammar:
                 self._mentions[line, setting] = str(misfit)
         return self._mentions[line, setting]
 
-    def suiting(self, name: object, lines: Sequence[Line], setting: Setting) -> list[Line]:
+    def suiting(self, name: object, lines: Sequence[SceneLine], setting: Setting) -> list[SceneLine]:
         """Those of the lines that suit the setting, remembered under a name."""
         if (name, setting) not in self._lines:
             self._lines[name, setting] = [line for line in lines if not isinstance(self.mentions(line, setting), str)]
         return self._lines[name, setting]
 
-    def macro(self, name: str, setting: Setting) -> tuple[list[Line], Setting]:
+    def macro(self, name: str, setting: Setting) -> tuple[list[SceneLine], Setting]:
         """A macro's lines and their setting, which is another domain's for ``<hotel.area>``."""
         if "X" in name:
             name = re.sub(r"\bX\b", setting.x, name)
@@ -101,7 +101,7 @@ class Grammar:
         self._expand_call(call, setting, phrase, defer=False)
         return phrase
 
-    def draw_step(self, step: Step, setting: Setting, line: Line | None) -> tuple[Phrase, Phrase]:
+    def draw_step(self, step: SceneStep, setting: Setting, line: SceneLine | None) -> tuple[Phrase, Phrase]:
         """The system's and the user's phrase. ``line`` is taken if it is one of the step's."""
         system, user = Phrase(), Phrase()
         user.effects = [e for shared in step.shared if setting.domain in shared.domains for e in shared.effects]

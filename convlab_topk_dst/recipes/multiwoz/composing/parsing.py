@@ -9,18 +9,18 @@ from typing import Iterable
 
 from ....errors import TrackerError
 from .slots import DOMAINS
-from .syntax import Line, check_slot, parse_domains, parse_line
+from .syntax import SceneLine, check_slot, parse_domains, parse_line
 
 LANGUAGE = Path(__file__).parent.parent / "language"
 
 
 @dataclass(eq=False)
-class Step:
+class SceneStep:
     """One exchange of a scene."""
 
-    system: list[Line] = field(default_factory=list)
-    user: list[Line] = field(default_factory=list)
-    shared: list[Line] = field(default_factory=list)
+    system: list[SceneLine] = field(default_factory=list)
+    user: list[SceneLine] = field(default_factory=list)
+    shared: list[SceneLine] = field(default_factory=list)
     """Lines with effects and no text."""
 
 
@@ -33,13 +33,13 @@ class Scene:
     needs: list[str] = field(default_factory=list)
     empty: list[str] = field(default_factory=list)
     slots: list[str] = field(default_factory=list)
-    steps: list[Step] = field(default_factory=lambda: [Step()])
+    steps: list[SceneStep] = field(default_factory=lambda: [SceneStep()])
 
 
 @dataclass
 class Language:
     scenes: list[Scene] = field(default_factory=list)
-    macros: dict[str, list[Line]] = field(default_factory=dict)
+    macros: dict[str, list[SceneLine]] = field(default_factory=dict)
     problems: list[tuple[str, str]] = field(default_factory=list)
     """Each line that was left out, as ``file:line``, and why."""
 
@@ -62,7 +62,7 @@ def shipped_files() -> list[Path]:
 
 
 def _read_file(language: Language, name: str, text: str) -> None:
-    block: Scene | list[Line] | None = None
+    block: Scene | list[SceneLine] | None = None
     for number, raw in enumerate(text.splitlines(), 1):
         line, where = raw.strip(), f"{name}:{number}"
         try:
@@ -102,7 +102,7 @@ def _extend(scene: Scene, line: str, where: str) -> None:
     step = scene.steps[-1]
     head, _, rest = line.partition(":")
     if line == "--":
-        scene.steps.append(Step())
+        scene.steps.append(SceneStep())
     elif re.match(r"(\[[^]]*\] *)?=>", line):
         step.shared.append(parse_line(line, where))
     elif head in ("S", "U"):

@@ -11,7 +11,7 @@ from .scripts import Script
 from .slots import COUNTS, HOTEL_TYPE, PLACES, SLOTS, Key, Labels, Misfit, family, is_definite
 from .syntax import OLD, SAID, SET, Call, Effect, Hole
 from .things import THINGS
-from .values import Value, Values
+from .values import SlotValue, Values
 
 _TRIES = 40
 _PARTNERS = {"from": "to", "to": "from", "leave": "arrive", "arrive": "leave"}
@@ -26,12 +26,12 @@ class Take:
         self.grammar, self.values, self.rng = grammar, values, grammar.rng
         self.script, self.setting, self.before = script, script.setting, before
         self.state = before
-        self.numbered: dict[tuple[str, str], Value] = {}
+        self.numbered: dict[tuple[str, str], SlotValue] = {}
         self.forced: list[Key] = []
         """The slots that ``<wishes>`` must give."""
         self.spared = script.touched | script.needs | script.empty
         """The slots that it must leave alone."""
-        self.sets: dict[Key, Value] = {}
+        self.sets: dict[Key, SlotValue] = {}
         self.effects: list[Effect] = []
         self.said_hotel = False
         self._used: set[tuple[str, str]] = set()
@@ -62,7 +62,7 @@ class Take:
 
     def _hole(self, hole: Hole, several: bool) -> str:
         if hole.name in THINGS:
-            thing = Value(THINGS[hole.name](self.rng))
+            thing = SlotValue(THINGS[hole.name](self.rng))
             return (self.numbered.setdefault((hole.name, hole.number), thing) if hole.number else thing).text
         key = self.setting.key(hole.name)
         number = (family(key[1]), hole.number)
@@ -77,7 +77,7 @@ class Take:
         self.said_hotel = self.said_hotel or (key == HOTEL_TYPE and value.text == "hotel")
         return self.values.say(key, value, hole.style, hole.mode == OLD)
 
-    def _draw(self, key: Key, styles: Collection[str], several: bool) -> Value:
+    def _draw(self, key: Key, styles: Collection[str], several: bool) -> SlotValue:
         for attempt in range(_TRIES):
             value = self.values.draw(key, styles)
             plausible = not (several and value.text == "1") and self._in_order(key, value)
@@ -99,7 +99,7 @@ class Take:
         self._used.add(mark)
         return True
 
-    def _in_order(self, key: Key, value: Value) -> bool:
+    def _in_order(self, key: Key, value: SlotValue) -> bool:
         """Whether the journey would still leave before it arrives."""
         if key[1] not in ("leave", "arrive"):
             return True
@@ -114,7 +114,7 @@ class Take:
             if all(self._agrees(effect, call) for effect in phrase.effects if effect.verb == "set"):
                 for effect in phrase.effects if call.mode == SET else ():
                     if effect.verb == "set":
-                        self.sets[self.setting.key(effect.target)] = Value(effect.value)
+                        self.sets[self.setting.key(effect.target)] = SlotValue(effect.value)
                     else:
                         self.effects.append(effect)
                 return self._fill(phrase, text)
@@ -132,7 +132,7 @@ class Take:
         elif number in self.numbered:
             return self.numbered[number].label == text
         else:
-            agrees = self._claim(key, text) and self._in_order(key, Value(text))
+            agrees = self._claim(key, text) and self._in_order(key, SlotValue(text))
         if agrees and call.number:
             self.numbered[number] = self.values.recall(key, text)
         return agrees

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from .grammar import Grammar, Phrase, Setting, effect_slots
 from .parsing import Scene
 from .slots import Key
-from .syntax import OLD, SAID, Effect, Line
+from .syntax import OLD, SAID, Effect, SceneLine
 
 
 @dataclass
@@ -26,7 +26,7 @@ class Script:
     """Those that go back to the value from before it."""
 
 
-def draw_script(grammar: Grammar, scene: Scene, setting: Setting, line: Line | None = None) -> Script:
+def draw_script(grammar: Grammar, scene: Scene, setting: Setting, line: SceneLine | None = None) -> Script:
     """Draw a line for each side of each exchange. ``line`` is one of them."""
     script = Script(scene, setting, needs={setting.key(name) for name in scene.needs})
     script.empty = {setting.key(name) for name in scene.empty}

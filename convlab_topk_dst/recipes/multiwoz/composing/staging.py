@@ -15,14 +15,14 @@ from .rendering import Take
 from .scripts import Script, draw_script
 from .slots import DOMAINS, MAYBE_HOTEL, SLOTS, Key, Labels, Misfit, is_definite
 from .surface import capitalise, mend, vary
-from .syntax import Call, Line
+from .syntax import Call, SceneLine
 from .values import Values
 
 OPENING, ADDITION = "opening", "addition"
 _TRIES, _ASIDES = 120, 150
 
 
-class Turn(NamedTuple):
+class PlayedTurn(NamedTuple):
     exchange: Exchange
     state: Labels
     acts: frozenset[Act]
@@ -32,13 +32,13 @@ class Cue(NamedTuple):
     """A line, and the settings in which its scene can be played with it."""
 
     scene: Scene
-    line: Line
+    line: SceneLine
     settings: list[Setting]
 
 
 @dataclass
 class Draft:
-    turns: list[Turn] = field(default_factory=list)
+    turns: list[PlayedTurn] = field(default_factory=list)
     state: Labels = field(default_factory=dict)
     domain: str = ""
     """What the dialogue is about, where that is plain."""
@@ -68,7 +68,7 @@ class Stage:
             for domain in DOMAINS
         }
 
-    def scene_cues(self, scene: Scene, lines: list[Line]) -> list[Cue]:
+    def scene_cues(self, scene: Scene, lines: list[SceneLine]) -> list[Cue]:
         grammar = self.grammar
         settings = [setting for setting in grammar.settings(scene) if not grammar.obstacle(scene, setting)]
         return [
@@ -147,7 +147,7 @@ class Stage:
             start = self._aside("start", take) if self.rng.random() < 0.12 else ""
             end = self._aside("end", take) if changed and self.rng.random() < 0.12 else ""
             exchange = Exchange(capitalise(asked), vary(self.rng, answer, start, end))
-            draft.turns.append(Turn(exchange, state, self.acts & acts))
+            draft.turns.append(PlayedTurn(exchange, state, self.acts & acts))
             draft.state = take.state = state
             draft.domain, draft.begun = "" if dropped or elsewhere else domain, True
         return draft

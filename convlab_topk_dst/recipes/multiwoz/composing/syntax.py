@@ -60,21 +60,23 @@ class Effect(NamedTuple):
 
 
 @dataclass(eq=False)
-class Line:
+class SceneLine:
     where: str
     domains: tuple[str, ...]
     nodes: list[Node]
     effects: list[Effect]
 
 
-def parse_line(text: str, where: str) -> Line:
+def parse_line(text: str, where: str) -> SceneLine:
     domains: tuple[str, ...] = DOMAINS
     only = re.match(r"(?:=> *)?(\[([^]]*)\])", text)
     if only:
         domains, text = parse_domains(only[2].split()), text.replace(only[1], "", 1)
     text, _, effects = text.partition("=>")
     nodes = _parse_options(iter(_TOKEN.findall(text.strip())), nested=False)[0]
-    return Line(where, domains, nodes, [_parse_effect(part.strip()) for part in effects.split(";") if part.strip()])
+    return SceneLine(
+        where, domains, nodes, [_parse_effect(part.strip()) for part in effects.split(";") if part.strip()]
+    )
 
 
 def parse_domains(words: Sequence[str]) -> tuple[str, ...]:

@@ -32,7 +32,7 @@ _UNKNOWN_NAMES, _UNKNOWN_TOWNS, _UNKNOWN_FOODS = 0.4, 0.3, 0.15
 
 
 @dataclass
-class Value:
+class SlotValue:
     text: str
     """As it is labelled."""
     written: str = ""
@@ -61,16 +61,16 @@ class Values:
         self._venues = {written for venue in _VENUES for written in self.near[venue, "name"]}
         self.written = {text: written for key in labels if key[1] in PLACES for text, written in self.known[key]}
 
-    def draw(self, key: Key, styles: Collection[str] = ()) -> Value:
+    def draw(self, key: Key, styles: Collection[str] = ()) -> SlotValue:
         (domain, name), rng = key, self.rng
         if name in TIMES:
             meal = name == "time"
             settled = meal or any(style in clock.PARTS for style in styles)
-            return Value(clock.write_time(clock.draw_time(rng, meal, styles)), open=not settled)
+            return SlotValue(clock.write_time(clock.draw_time(rng, meal, styles)), open=not settled)
         if name in _COUNTS:
-            return Value(str(rng.choice(_COUNTS[name])))
+            return SlotValue(str(rng.choice(_COUNTS[name])))
         if name in CLOSED or key == HOTEL_TYPE:
-            return Value(rng.choice(CLOSED.get(name, HOTEL_TYPES)))
+            return SlotValue(rng.choice(CLOSED.get(name, HOTEL_TYPES)))
         kind, source, unknown = domain, key, _UNKNOWN_NAMES
         if name == "type":
             unknown = 0.0
@@ -82,21 +82,21 @@ class Values:
             venue = rng.choice(_VENUES)
             kind, source = rng.choice((venue, "place")), (venue, "name")
         if self.known[source] and "new" not in styles and rng.random() >= unknown:
-            return Value(*rng.choice(self.known[source]))
+            return SlotValue(*rng.choice(self.known[source]))
         if name == "type":
             raise TrackerError("the phrasings are for MultiWOZ, and the ontology has no types of attraction")
         written = invent(kind, rng, () if kind == "place" else self.near[source])
-        return Value(re.sub(r"^the ", "", written.lower()), written)
+        return SlotValue(re.sub(r"^the ", "", written.lower()), written)
 
-    def recall(self, key: Key, label: str | None) -> Value:
+    def recall(self, key: Key, label: str | None) -> SlotValue:
         """The value of a label."""
         if not label or label == DONTCARE:
             raise Misfit(f"{'.'.join(key)} has no value")
         if key[1] in TIMES and clock.read_time(label) is not None:
-            return Value(label.partition("|")[0], open="|" in label)
+            return SlotValue(label.partition("|")[0], open="|" in label)
         if "|" in label or not self.allows(key, label):
             raise Misfit(f"{'.'.join(key)} has no one value")
-        return Value(label, self.written.get(label, ""))
+        return SlotValue(label, self.written.get(label, ""))
 
     def allows(self, key: Key, text: str) -> bool:
         name = key[1]
@@ -120,7 +120,7 @@ class Values:
             return self.slots[key].values.get(self.ontology.key(label), label.lower())
         return label
 
-    def say(self, key: Key, value: Value, style: str = "", old: bool = False) -> str:
+    def say(self, key: Key, value: SlotValue, style: str = "", old: bool = False) -> str:
         name, rng, text = key[1], self.rng, value.text
         if name in TIMES:
             return self._say_time(name == "time", value, style, old)
@@ -142,7 +142,7 @@ class Values:
             return text.lower()
         return re.sub(r"(?<![\w'])(?!(?:the|and|of|on|at|by)\b)[a-z]", lambda match: match[0].upper(), text)
 
-    def _say_time(self, meal: bool, value: Value, style: str, old: bool) -> str:
+    def _say_time(self, meal: bool, value: SlotValue, style: str, old: bool) -> str:
         rng, minutes = self.rng, clock.read_time(value.text) or 0
         if style == "hour":
             if minutes % 60:
