@@ -21,5 +21,11 @@ for model in ("topk", "ddsa"):
     assert json.loads(states) == [gold]
     arguments = ["evaluate", "--model", model, "--data", "dialogues.json", "--report", "report.html", "--json"]
     assert json.loads(subprocess.check_output([program, *arguments]))["joint_goal_accuracy"] == 1
+bikes = Tracker.from_schema(Path(__file__).parents[1] / "examples" / "bike_repair.json", today="2027-03-01")
+wish = "Could you look at my brakes on Thursday, about half three?"
+state = bikes.track([wish])[-1]
+assert list(state["bike_repair"].values())[:3] == ["brakes", "2027-03-04", "15:30"]
+better = bikes.fit([{"turns": [{"speaker": "user", "utterance": wish, "state": state}]}], epochs=2)
+assert better.track([wish])[-1] == state
 subprocess.run([program, "publish", "--model", "topk", "--repo", "a/b", "--dry-run"], check=True, capture_output=True)
-print("the installed package tracks and scores")
+print("the installed package tracks, fits and scores")

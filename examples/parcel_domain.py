@@ -120,7 +120,7 @@ class Writer:
 
 
 def make_dialogues(size):
-    writer, sizes = Writer(), {"train": size, "validation": max(size // 6, 2), "test": max(size // 3, 2)}
+    writer, sizes = Writer(), {"train": size, "validation": max(size // 6, 2), "test": max(size // 3, 30)}
     return [writer.dialogue(split, number) for split, count in sizes.items() for number in range(count)]
 
 
@@ -140,7 +140,7 @@ def report(tracker, dialogues):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="gets data/ and model/")
-    parser.add_argument("--size", type=int, default=300, help="how many dialogues to train on (default: 300)")
+    parser.add_argument("--size", type=int, default=20, help="how many dialogues to train on (default: 20)")
     parser.add_argument("--epochs", default="0", help="(default: chosen from the size)")
     options = parser.parse_args()
 
@@ -152,7 +152,7 @@ def main():
     (data / "dialogues.json").write_text(json.dumps(dialogues, indent=1))
     (data / "ontology.json").write_text(json.dumps(ontology, indent=1))
 
-    train = ["train", "--init-from", "topk", "--data", data, "--output", model, "--epochs", options.epochs]
+    train = ["train", "--data", data, "--output", model, "--epochs", options.epochs]
     if failed := subprocess.call([sys.executable, "-m", "convlab_topk_dst", *map(str, train)]):
         sys.exit(failed)
     report(Tracker.from_pretrained(model), [dialogue for dialogue in dialogues if dialogue["data_split"] == "test"])

@@ -31,10 +31,10 @@ def dialogue(number, split):
 random.seed(0)
 data, model = Path(sys.argv[1], "data"), Path(sys.argv[1], "model")
 data.mkdir(parents=True)
-dialogues = [dialogue(number, "train" if number < 80 else "validation") for number in range(100)]
+dialogues = [dialogue(number, "train" if number < 20 else "validation") for number in range(30)]
 (data / "dialogues.json").write_text(json.dumps(dialogues))
 (data / "ontology.json").write_text(json.dumps({"state": {"bouquet": dict.fromkeys(VALUES, "")}}))
 
-train = ["train", "--preset", "topk", "--init-from", "topk", "--data", data, "--output", model, "--epochs", "4"]
+train = ["train", "--data", data, "--output", model, "--epochs", "4"]
 subprocess.run([sys.executable, "-m", "convlab_topk_dst", *train], check=True)
 print(Tracker.from_pretrained(model).track(["Some yellow tulips, please."])[-1])

@@ -26,6 +26,7 @@ def test_convlab_benchmark(example, toy_data, toy_model):
     assert json.loads(example("convlab_benchmark.py", toy_data, toy_model).splitlines()[-1])["accuracy"] > 0.9
 
 
+@pytest.mark.trains
 def test_train_on_your_data(example, tmp_path):
     assert "{'bouquet': {'flower': 'tulips', 'colour': 'yellow'}}" in example("train_on_your_data.py", tmp_path)
 
@@ -47,7 +48,7 @@ def test_the_parcel_data_holds_out_values_and_phrasings():
 
 @pytest.mark.trains
 def test_parcel_domain(example, tmp_path):
-    printed = example("parcel_domain.py", tmp_path, "--size", 8, "--epochs", 1)
-    assert printed.splitlines()[-1].startswith("unseen values right: ")
+    printed = example("parcel_domain.py", tmp_path, "--size", 8, "--epochs", 2)
+    assert float(printed.splitlines()[-1].partition("unseen values right: ")[2].rstrip("%")) > 70
     slots = json.loads((tmp_path / "model/ontology.json").read_text())["slots"]
     assert [slot["name"] for slot in slots if slot["open"]] == ["recipient", "address", "tracking code", "email"]
