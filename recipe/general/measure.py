@@ -62,10 +62,10 @@ def pooled(evaluations: Sequence[Evaluation]) -> dict[str, float]:
     }
 
 
-def sgd_rows(checkpoint: Checkpoint, data: Path, split: str, wordings: Sequence[str]) -> list[dict[str, Any]]:
+def sgd_rows(checkpoint: Checkpoint, data: Path, split: str, wordings: Sequence[str], every: int) -> list[dict[str, Any]]:
     """By SGD's own rule, given each dialogue's services. A wording is ``original``, or one of SGD-X's."""
     corpus, rows = load_corpus(data / "unified_datasets" / "sgd"), []
-    dialogues, original = corpus.split(split), read_schema(corpus.ontology)
+    dialogues, original = corpus.split(split)[::every], read_schema(corpus.ontology)
     variants, tracker = json.loads((data / "sgd_x.json").read_bytes()), Tracker(checkpoint)
     for wording in wordings:
         ontology = original if wording == "original" else _reworded(original, variants[wording])
@@ -91,10 +91,11 @@ def main() -> None:
     parser.add_argument("--fit", action="store_true", help="fit each schema's few dialogues first")
     parser.add_argument("--sets", nargs="+", default=["written", "businesses", "star_unseen", "nlupp_hotels"])
     parser.add_argument("--sgd", nargs="+", metavar="WORDING", help="score SGD instead: original, or v1 to v5")
+    parser.add_argument("--every", type=int, default=1, metavar="N", help="with --sgd, score every Nth dialogue")
     options = parser.parse_args()
     checkpoint, archives = Tracker.from_pretrained(options.model).checkpoint, options.data / "unified_datasets"
     if options.sgd:
-        print(tabulate(sgd_rows(checkpoint, options.data, options.split, options.sgd), "keys", floatfmt=".2f"))
+        print(tabulate(sgd_rows(checkpoint, options.data, options.split, options.sgd, options.every), "keys", floatfmt=".2f"))
         return
     special: dict[str, Callable[[], Iterable[HeldOut]]] = {
         "written": lambda: held_out.written(options.split, options.fit),
