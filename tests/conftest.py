@@ -57,14 +57,17 @@ def hinted():
 
 @pytest.fixture
 def cli(capsys):
-    """Runs the program. With ``fails``, it must end in one line that says so, and print nothing else."""
+    """Runs the program. With ``fails``, it must end in one line that says so, and print nothing else.
 
-    def run(*arguments, fails=None):
+    A ``brief`` run of `train` is too short to learn, and may say so.
+    """
+
+    def run(*arguments, fails=None, brief=False):
         capsys.readouterr()
         code = main([str(argument) for argument in arguments])
         out, err = capsys.readouterr()
         if fails is None:
-            assert code == 0, err
+            assert code == 0 or (brief and "has not learnt" in err.splitlines()[-1]), err
         else:
             assert (code, out) == (1, "")
             assert err.splitlines()[-1].startswith("error: ") and fails in err.splitlines()[-1], err

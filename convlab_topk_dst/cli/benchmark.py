@@ -1,4 +1,4 @@
-"""Time a tracker beside BERT-base and T5-small, or under strain."""
+"""Time a tracker beside BERT-base and T5-small, through each interface, or under strain."""
 
 from __future__ import annotations
 
@@ -14,7 +14,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--dialogues", type=positive, default=30, metavar="N", help="the split's first (default: 30)")
     parser.add_argument("--bert", default="google-bert/bert-base-uncased", metavar="MODEL", help="the papers' encoder")
     parser.add_argument("--t5", default="google-t5/t5-small", metavar="MODEL", help="T5DST's base")
-    parser.add_argument(
+    instead = parser.add_mutually_exclusive_group()
+    instead.add_argument("--interfaces", action="store_true", help="instead: each feature, as users call it")
+    instead.add_argument(
         "--strain", action="store_true", help="instead: 500 turns, 10,000 values, and the split tracked 1 and 10 times"
     )
     parser.add_argument("--json", action="store_true", help="print the figures as JSON")
@@ -22,15 +24,20 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    from ..benchmark import speed, strain
+    from ..benchmark import interfaces, speed, strain
     from ..data.corpus import load_corpus
     from ..runtime.hardware import describe
 
-    tracker, dialogues = load_tracker(options), load_corpus(options.data).split(options.split)
+    tracker, corpus = load_tracker(options), load_corpus(options.data)
+    dialogues = corpus.split(options.split)
     loading, some = {"model_name_or_path": options.model, **model_options(options)}, dialogues[: options.dialogues]
     found: dict[str, Any] = {"hardware": describe(tracker.device), "precision": tracker.precision}
     found["path"] = tracker.engine.path
-    if options.strain:
+    if options.interfaces:
+        placement = {"device": options.device, "precision": options.precision}
+        timings = [*interfaces.of_tracker(tracker, some, dialogues), *interfaces.of_schemas(corpus, some, placement)]
+        found["interfaces"] = [{"work": work, "milliseconds": time} for work, time in timings]
+    elif options.strain:
         found["long_dialogue"] = strain.long_dialogue(tracker, some)
         found["many_values"] = strain.many_values(tracker, dialogues[: max(options.dialogues, 100)])
         found["many_dialogues"] = strain.many_dialogues(loading, dialogues, (1, 10))
@@ -40,7 +47,13 @@ def run(options: Namespace) -> None:
         print(json.dumps(found, indent=2))
     else:
         print(f"{options.model} on {found['hardware']}: {found['path']}\n")
-        (_print_strain if options.strain else _print_speed)(found)
+        (_print_interfaces if options.interfaces else _print_strain if options.strain else _print_speed)(found)
+
+
+def _print_interfaces(found: dict[str, Any]) -> None:
+    from .tables import table
+
+    print(table([(row["work"], f"{row['milliseconds']:,.1f}") for row in found["interfaces"]], ["work", "ms"]))
 
 
 def _print_speed(found: dict[str, Any]) -> None:

@@ -21,7 +21,7 @@ from ..modeling.schema import Scope
 from .batching import Extent, Footprint, Limits, shares
 from .export.kinds import Kernels
 from .graph_network import GraphNetwork
-from .hardware import pick_kernels
+from .hardware import attention_kernels, pick_kernels
 from .inputs import Featurizer, Turn
 from .interpreter import Interpreter, Logits
 from .memories import EncodedWindow, Memories
@@ -120,7 +120,8 @@ class Engine:
     @torch.inference_mode()
     def run(self, batch: Batch, cache: Cache | None = None, scope: Scope | None = None) -> Output:
         """On torch in every precision, so with the attention's weights."""
-        return self._model(batch.to(self._device), cache, scope)
+        with attention_kernels(self._device):
+            return self._model(batch.to(self._device), cache, scope)
 
     def _make_runner(self, threads: int, domains: Domains) -> _Runner:
         scope = self._model.narrow(domains)

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import platform
 import re
+from contextlib import nullcontext
 from pathlib import Path
-from typing import Any
+from typing import Any, ContextManager
 
 import torch
 
@@ -52,6 +53,15 @@ def pick_kernels(precision: str, device: torch.device) -> Kernels | None:
     if precision == "fp32" and device.type == "cpu" and kernels.installed() and not kernels.int8_is_faster():
         return FLOAT
     return None
+
+
+def attention_kernels(device: torch.device) -> ContextManager[Any]:
+    """Without cuDNN's, which recent torch prefers on Hopper. It builds a plan for each shape, and each turn has one."""
+    if device.type != "cuda" or not hasattr(torch.backends.cuda, "enable_cudnn_sdp"):
+        return nullcontext()
+    from torch.nn.attention import SDPBackend, sdpa_kernel
+
+    return sdpa_kernel([SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH])
 
 
 def describe(device: torch.device) -> str:

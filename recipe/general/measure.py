@@ -62,7 +62,9 @@ def pooled(evaluations: Sequence[Evaluation]) -> dict[str, float]:
     }
 
 
-def sgd_rows(checkpoint: Checkpoint, data: Path, split: str, wordings: Sequence[str], every: int) -> list[dict[str, Any]]:
+def sgd_rows(
+    checkpoint: Checkpoint, data: Path, split: str, wordings: Sequence[str], every: int
+) -> list[dict[str, Any]]:
     """By SGD's own rule, given each dialogue's services. A wording is ``original``, or one of SGD-X's."""
     corpus, rows = load_corpus(data / "unified_datasets" / "sgd"), []
     dialogues, original = corpus.split(split)[::every], read_schema(corpus.ontology)
@@ -95,7 +97,11 @@ def main() -> None:
     options = parser.parse_args()
     checkpoint, archives = Tracker.from_pretrained(options.model).checkpoint, options.data / "unified_datasets"
     if options.sgd:
-        print(tabulate(sgd_rows(checkpoint, options.data, options.split, options.sgd, options.every), "keys", floatfmt=".2f"))
+        print(
+            tabulate(
+                sgd_rows(checkpoint, options.data, options.split, options.sgd, options.every), "keys", floatfmt=".2f"
+            )
+        )
         return
     special: dict[str, Callable[[], Iterable[HeldOut]]] = {
         "written": lambda: held_out.written(options.split, options.fit),

@@ -118,7 +118,7 @@ def test_a_dialogue_in_a_part_of_its_own_runs_only_its_domains(toy_encoder, tmp_
 
 def test_a_run_reads_a_sample_of_each_split_and_says_so(cli, toy_data, toy_encoder, tmp_path):
     flags = toy.flags(toy_encoder, train_dialogues=8, validation_dialogues=3)
-    cli("train", "--data", toy_data, "--output", tmp_path / "model", "--epochs", 1, *flags)
+    cli("train", "--data", toy_data, "--output", tmp_path / "model", "--epochs", 1, *flags, brief=True)
     record = json.loads((tmp_path / "model/record.json").read_text())
     [result] = record["results"]
     assert record["training"]["dialogues"] == 8

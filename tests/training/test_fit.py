@@ -98,7 +98,10 @@ def test_a_schema_does_not_go_with_a_preset(cli, tmp_path):
 
 def test_a_text_slot_follows_labels_that_are_not_the_words():
     ontology = read_schema({"state": {"order": {"time": "", "food": "", "name": ""}}})
-    raw = [dialogue(f"{hour} pm, shellfish, for Ada", time=f"{hour + 12}:00", food="seafood", name="Ada") for hour in (5, 7)]
+    raw = [
+        dialogue(f"{hour} pm, shellfish, for Ada", time=f"{hour + 12}:00", food="seafood", name="Ada")
+        for hour in (5, 7)
+    ]
     time, food, name = fitted_ontology(ontology, [parse_dialogue(one, "") for one in raw], closed_lists=True).slots
     assert (time.kind, food.open, food.listed, name.listed) == ("time", True, ["seafood"], [])
 

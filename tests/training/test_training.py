@@ -10,6 +10,7 @@ import torch
 import toy
 
 from convlab_topk_dst import Tracker
+from convlab_topk_dst.cli import main
 from convlab_topk_dst.training.loop import Progress
 from convlab_topk_dst.training.presets import PRESETS
 
@@ -34,7 +35,19 @@ def test_it_finds_values_that_train_never_had_and_leaves_an_unfilled_slot_empty(
 @pytest.mark.parametrize("preset", [name for name in PRESETS if name != "topk"])
 def test_every_preset_trains_saves_loads_and_scores(cli, preset, toy_encoder, tmp_path):
     data, folder = toy.write_zip(tmp_path / "data.zip", toy.files(train=8)), tmp_path / "model"
-    cli("train", "--preset", preset, "--data", data, "--output", folder, "--epochs", 1, *toy.flags(toy_encoder))
+    cli(
+        "train",
+        "--preset",
+        preset,
+        "--data",
+        data,
+        "--output",
+        folder,
+        "--epochs",
+        1,
+        *toy.flags(toy_encoder),
+        brief=True,
+    )
     found = cli("evaluate", "--model", folder, "--data", data, "--split", "validation", "--precision", "fp32", "--json")
     assert json.loads(found.out)["slot_accuracy"] == record(folder)["results"][0]["scores"]["slot_accuracy"]
     assert sorted(path.name for path in tmp_path.iterdir()) == ["data.zip", "model"]
@@ -167,3 +180,11 @@ def test_under_the_rule_vacant_a_slot_learns_to_be_filled_only_if_it_is_empty(cl
     for precision in ("fp32", "auto"):
         found = Tracker.from_pretrained(tmp_path / "model", precision=precision).track_batch(said)
         assert [states[-1]["cafe"]["drink"] for states in found] == ["tea", "cocoa", "coffee"]
+
+
+def test_a_model_that_has_not_learnt_is_saved_and_said_to_be_so(toy_encoder, tmp_path, capsys):
+    data = toy.write_zip(tmp_path / "data.zip", toy.files(train=4))
+    arguments = ["train", "--data", data, "--output", tmp_path / "model", "--epochs", 1, *toy.flags(toy_encoder)]
+    assert main(list(map(str, arguments))) == 1
+    assert "has not learnt" in (error := capsys.readouterr().err) and "the data has 4" in error
+    assert (tmp_path / "model/model.safetensors").exists()
