@@ -87,7 +87,7 @@ def _reworded(ontology: Ontology, wording: Mapping[str, Any]) -> Ontology:
 
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="the folder that recipe/README.md describes")
+    parser.add_argument("--data", type=Path, required=True, help="the folder that recipe/convert/README.md describes")
     parser.add_argument("--model", default="general")
     parser.add_argument("--split", choices=("validation", "test"), default="validation")
     parser.add_argument("--fit", action="store_true", help="fit each schema's few dialogues first")

@@ -107,7 +107,7 @@ def _sources(shares: Mapping[str, float]) -> dict[str, Any]:
 
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="the folder that recipe/README.md describes")
+    parser.add_argument("--data", type=Path, required=True, help="the folder that recipe/convert/README.md describes")
     parser.add_argument("--output", type=Path, required=True)
     parser.add_argument("--rows", type=int, default=ROWS, help="of about 220 tokens each")
     parser.add_argument("--without", nargs="+", default=[], choices=list(SHARES), metavar="SET")
