@@ -30,11 +30,14 @@ from .held_out import HeldOut
 _CONFIDENT = 0.9
 
 
-def evaluate(checkpoint: Checkpoint, schemas: Iterable[HeldOut], *, fit: bool = False) -> list[Evaluation]:
+def evaluate(
+    checkpoint: Checkpoint, schemas: Iterable[HeldOut], fit: Mapping[str, str] | None = None
+) -> list[Evaluation]:
+    """``fit`` has the changed settings with which the few dialogues are fitted first, if they are."""
     evaluations, tracker = [], Tracker(checkpoint)
     for ontology, scored, few, today in schemas:
-        if fit:
-            fitting = Fitting(checkpoint, fitted_ontology(ontology, few, closed_lists=False), few, [], {}, today)
+        if fit is not None:
+            fitting = Fitting(checkpoint, fitted_ontology(ontology, few, closed_lists=False), few, [], fit, today)
             evaluations.append(Evaluation(Tracker(fitting.run(tracker.device, "a few"), today=today), scored))
         else:
             evaluations.append(Evaluation(tracker.with_ontology(ontology).on(today), scored))
@@ -90,7 +93,7 @@ def main() -> None:
     parser.add_argument("--data", type=Path, required=True, help="the folder that recipe/convert/README.md describes")
     parser.add_argument("--model", default="general")
     parser.add_argument("--split", choices=("validation", "test"), default="validation")
-    parser.add_argument("--fit", action="store_true", help="fit each schema's few dialogues first")
+    parser.add_argument("--fit", nargs="*", metavar="NAME=VALUE", help="fit each schema's few dialogues first")
     parser.add_argument("--sets", nargs="+", default=["written", "businesses", "star_unseen", "nlupp_hotels"])
     parser.add_argument("--sgd", nargs="+", metavar="WORDING", help="score SGD instead: original, or v1 to v5")
     parser.add_argument("--every", type=int, default=1, metavar="N", help="with --sgd, score every Nth dialogue")
@@ -103,15 +106,16 @@ def main() -> None:
             )
         )
         return
+    fit = None if options.fit is None else dict(setting.split("=", 1) for setting in options.fit)
     special: dict[str, Callable[[], Iterable[HeldOut]]] = {
-        "written": lambda: held_out.written(options.split, options.fit),
+        "written": lambda: held_out.written(options.split, fit is not None),
         "businesses": lambda: held_out.businesses(options.data) if options.split == "test" else [],
     }
     rows = []
     for name in options.sets:
         schemas = list(special[name]() if name in special else held_out.unified(archives / name, options.split))
         if schemas:
-            started, scores = time.monotonic(), pooled(evaluate(checkpoint, schemas, fit=options.fit))
+            started, scores = time.monotonic(), pooled(evaluate(checkpoint, schemas, fit))
             seconds = (time.monotonic() - started) / len(schemas)
             rows.append({"set": name, "schemas": len(schemas), **scores, "seconds a schema": seconds})
     print(tabulate(rows, "keys", floatfmt=".1f"))

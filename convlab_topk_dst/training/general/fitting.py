@@ -46,7 +46,7 @@ DEFAULTS = TrainingConfig(
     word_dropout=0.03,
     punctuation_dropout=0.15,
 )
-_FEWEST_ROWS, _FEWEST_EPOCHS, _MOST_EPOCHS = 150, 4, 12
+_FEWEST_ROWS, _FEWEST_EPOCHS, _MOST_EPOCHS = 150, 3, 12
 """Little data is read until it makes this many rows, which take about half a minute on two cores."""
 _HELD_OUT_SHARE, _MOST_HELD_OUT, _LAST_SHARE = 0.2, 200, 0.3
 """Without a validation split, some dialogues calibrate the tracker, and join only the last share of its training."""
