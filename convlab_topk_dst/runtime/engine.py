@@ -26,6 +26,7 @@ from .inputs import Featurizer, Turn
 from .interpreter import Interpreter, Logits
 from .memories import EncodedWindow, Memories
 from .reading import Reading
+from .rivals import RivalsInterpreter
 
 _CPU_BYTES, _GPU_BYTES = 256 << 20, 2 << 30
 _CPU_BATCH_TOKENS, _GPU_BATCH_TOKENS = 512, 16384
@@ -126,7 +127,8 @@ class Engine:
     def _make_runner(self, threads: int, domains: Domains) -> _Runner:
         scope = self._model.narrow(domains)
         slots = scope.slots.tolist() if scope else range(len(self._model.schema.slots))
-        interpreter = Interpreter(self._model.events(scope), slots, self.featurizer.finder, self._model.schema.holds)
+        interpreting = RivalsInterpreter if isinstance(self._model, GeneralModel) else Interpreter
+        interpreter = interpreting(self._model.events(scope), slots, self.featurizer.finder, self._model.schema.holds)
         limits = Limits(Footprint(self._model, scope), _CPU_BYTES, _ROW_TOKENS, _CPU_BATCH_TOKENS)
         graph = self._graph(self._kernels, threads, scope) if self._kernels else None
         if graph:

@@ -50,7 +50,7 @@ PRESET = Preset(
         storage="compact",
     ),
 )
-DECODING = Decoding(rules=("silence", "vacant", "floor", "faint", "negligible"))
+DECODING = Decoding(keep_weight=0.5, rules=("silence", "vacant", "keep", "floor", "faint", "negligible"))
 _SGD_DIALOGUES = 200
 
 

@@ -1,0 +1,43 @@
+"""One run of words seldom gives two slots their values, though the network may think that it suits both."""
+
+from __future__ import annotations
+
+from typing import Sequence
+
+import numpy as np
+
+from .inputs import Turn
+from .interpreter import Interpreter, Logits
+from .reading import Reading
+
+_RIVALRY = 0.4
+"""At 1, two slots that are equally sure of the same words would each get one half. Below it they both take them, as a
+billing and a delivery address may, and only a slot that is clearly less sure gives way."""
+_LARGEST_LOG_ODDS = 30.0
+
+
+class RivalsInterpreter(Interpreter):
+    """For the general network, whose slots may differ in little but a word of their descriptions."""
+
+    def __call__(
+        self, logits: Logits, dialogues: Sequence[Sequence[Turn]], seen: Sequence[Sequence[Turn]]
+    ) -> list[list[Reading]]:
+        return super().__call__(logits._replace(events=with_rivals(logits.events, len(self._events))), dialogues, seen)
+
+
+def with_rivals(events: np.ndarray, first_pointed: int) -> np.ndarray:
+    """A slot's odds on a mention or a span are divided by 1 + RIVALRY * the sum of the other slots' odds on it.
+
+    ``events`` are logits, [..., S, events], with the mentions and spans from ``first_pointed`` on. Copies may be void,
+    so they play no part.
+    """
+    slots = events.shape[-2]
+    unpointed = np.concatenate([events[..., :1], events[..., 1 + slots : first_pointed]], -1)
+    largest = unpointed.max(-1, keepdims=True)
+    rest = largest + np.log(np.exp(unpointed - largest).sum(-1, keepdims=True))
+    log_weights = (events[..., first_pointed:] - rest).clip(-_LARGEST_LOG_ODDS, _LARGEST_LOG_ODDS)
+    weights = np.exp(log_weights, dtype=np.float64)
+    odds = weights / (1 + (weights.sum(-1, keepdims=True) - weights))
+    result = events.copy()
+    result[..., first_pointed:] -= np.log1p(_RIVALRY * (odds.sum(-2, keepdims=True) - odds))
+    return result
