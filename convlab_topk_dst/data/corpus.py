@@ -15,7 +15,6 @@ from .corpus_databases import PATTERNS as DATABASES
 from .corpus_databases import read_databases
 from .dialogues import Dialogue, State, parse_dialogue, parse_state, split_name
 from .reading import parse_json, read_bytes, read_zipped
-from .schemas import results_only
 from .states import complete_states, require_states
 
 _DIALOGUES, _ONTOLOGY = "dialogues.json", "ontology.json"
@@ -35,8 +34,6 @@ class Corpus:
     categorical: dict[tuple[str, str], bool] = field(default_factory=dict)
     """The ontology's ``is_categorical``, where it is given."""
     descriptions: dict[tuple[str, str], str] = field(default_factory=dict)
-    results_only: set[tuple[str, str]] = field(default_factory=set)
-    """The slots that none of their domain's ``active_intents`` takes, such as a phone number that is only looked up."""
     ontology: dict[str, Any] = field(default_factory=dict)
     """As the data gives it."""
 
@@ -102,11 +99,6 @@ def load_corpus(source: Any, ontology: dict[str, Any] | None = None) -> Corpus:
         hub_name=where if named and not Path(where).expanduser().exists() else None,
         categorical={s: e["is_categorical"] for s, e in entries.items() if isinstance(e.get("is_categorical"), bool)},
         descriptions={slot: str(entry.get("description") or "").strip() for slot, entry in entries.items()},
-        results_only={
-            (domain, slot)
-            for domain, slots in state.items()
-            for slot in results_only(ontology.get("domains", {}).get(domain, {}), list(slots))
-        },
         ontology=ontology,
     )
 

@@ -14,11 +14,10 @@ from .evidence import TEXT, Evidence, find_aliases, find_synonyms, key_of
 from .openness import is_open
 
 
-def build_ontology(corpus: Corpus, train: Sequence[Dialogue], *, spans: bool = True, unseen: bool = False) -> Ontology:
+def build_ontology(corpus: Corpus, train: Sequence[Dialogue], *, spans: bool = True) -> Ontology:
     """Only ``train`` is read of the corpus's dialogues.
 
-    Without ``spans`` every slot is closed. With ``unseen``, slots that train never fills are tracked all the same,
-    unless they hold only results.
+    Without ``spans`` every slot is closed.
     """
     slots = [
         Slot(domain, name, description=corpus.descriptions.get((domain, name), ""))
@@ -31,13 +30,11 @@ def build_ontology(corpus: Corpus, train: Sequence[Dialogue], *, spans: bool = T
     evidence.merge(synonyms)
 
     for slot in slots:
-        if evidence.spellings[slot.label] or (unseen and (slot.domain, slot.name) not in corpus.results_only):
+        if evidence.spellings[slot.label]:
             _fill_slot(slot, corpus, evidence, synonyms)
             slot.open = spans and is_open(slot, corpus, evidence.spellings[slot.label])
     _drop_misplaced(slots, evidence)
     _link_slots(slots, evidence)
-    if unseen:
-        _treat_alike(slots)
     _leave_to_spans(slots)
     spellings = {(key, text) for slot in slots for table in (slot.values, slot.database) for key, text in table.items()}
     spoken = {key for slot in slots for key in slot.values.keys() - {DONTCARE, *slot.unspoken}}
@@ -125,22 +122,6 @@ def _link_slots(slots: list[Slot], evidence: Evidence) -> None:
         if not slot.database:
             inherited = (by_label[label].database for label in slot.sources)
             slot.database = {key: text for table in inherited for key, text in table.items() if key in slot.values}
-
-
-def _treat_alike(slots: list[Slot]) -> None:
-    """Give trained slots no help that untrained ones lack, so that what the network learns holds for both.
-
-    Free text has no listed values and may come from any other free text. A closed slot may take from one that shares
-    a value with it.
-    """
-    free = [slot for slot in slots if slot.open and not slot.database]
-    for slot in free:
-        slot.kind, slot.values, slot.unspoken = "text", {DONTCARE: DONTCARE}, []
-        slot.sources = [other.label for other in free if other is not slot]
-    closed = [slot for slot in slots if not slot.open and slot.kind == "text"]
-    for slot in closed:
-        keys = slot.values.keys() - {DONTCARE}
-        slot.sources = [other.label for other in closed if other is not slot and not keys.isdisjoint(other.values)]
 
 
 def _leave_to_spans(slots: list[Slot]) -> None:

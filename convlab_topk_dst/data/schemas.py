@@ -66,7 +66,7 @@ def ontology_fields(ontology: Mapping[str, Any]) -> tuple[list[Field], dict[str,
         try:
             entry = ontology.get("domains", {}).get(domain, {})
             descriptions[domain] = str(entry.get("description") or "")
-            results = results_only(entry, list(names))
+            results = _results_only(entry, list(names))
             fields += [_ontology_field(domain, name, entry.get("slots", {}).get(name, {}), results) for name in names]
         except (AttributeError, TypeError):
             raise TrackerError(f"the ontology's entry for the domain {domain!r} is malformed") from None
@@ -84,7 +84,7 @@ def _ontology_field(domain: str, name: str, entry: Mapping[str, Any], results: l
     return field._replace(type="boolean" if is_boolean else "enum", values=tuple(listed))
 
 
-def results_only(entry: Mapping[str, Any], names: list[str]) -> list[str]:
+def _results_only(entry: Mapping[str, Any], names: list[str]) -> list[str]:
     """The slots of a domain's entry that none of its ``active_intents`` takes, if those list their slots as SGD's do.
     A name that is no slot's may be a misspelling of any."""
     intents = entry.get("active_intents")

@@ -44,7 +44,7 @@ class Slot:
     """It also takes any span of the dialogue. The key of such a value is its text, in lower case unless typed."""
     description: str = ""
     like: dict[str, float] = field(default_factory=dict)
-    """For a slot that was not trained: the trained ones that stand in for it, by label, and the share of each."""
+    """In some checkpoints of format 2, for a slot that was not trained: the trained ones that stand in for it."""
     minimum: float | None = None
     maximum: float | None = None
     required: bool = False

@@ -6,7 +6,7 @@ import re
 from dataclasses import replace
 from random import Random
 
-from ..data.dialogues import Dialogue, Exchange
+from ..data.dialogues import Dialogue, Exchange, State
 from ..data.renaming import Renamer
 from ..ontology.slots import Slot
 from ..recipes import COMPOSED, invented
@@ -15,7 +15,6 @@ from ..storage.checkpoint import Checkpoint
 from ..text.speech import as_recognised
 from .labels import Example, label
 from .presets import TrainingConfig
-from .splicing import to_last_change
 
 _FEW_VALUES = 32
 _RENAMED_VALUES = 0.85
@@ -34,7 +33,7 @@ class Augmenter:
 
     def __call__(self, dialogue: Dialogue, first: int, random: Random) -> Example:
         if self._config.ending_dropout and random.random() < self._config.ending_dropout:
-            dialogue = to_last_change(dialogue, first)
+            dialogue = _to_last_change(dialogue, first)
         if dialogue.split != COMPOSED:
             dialogue = self._rename(dialogue, random)
         example = self._hide_mentions(label(self._checkpoint, self._retype(dialogue, random), first), random)
@@ -79,3 +78,25 @@ class Augmenter:
             if random.random() < self._config.word_dropout and tokens[at] != model.shape.sep:
                 tokens[at] = model.shape.unknown
         return turn._replace(tokens=tokens)
+
+
+def _to_last_change(dialogue: Dialogue, first: int) -> Dialogue:
+    """Without the turns after it, but with the turn ``first`` at least. One more spelling of a value is no change."""
+    states = [{}, *map(_filled, dialogue.states)]
+    changes = (
+        end
+        for end, (old, new) in enumerate(zip(states, states[1:]), 1)
+        if any(old.get(slot, set()).isdisjoint(new.get(slot, ())) for slot in {*old, *new})
+    )
+    end = max([first + 1, *changes])
+    return replace(dialogue, **{name: getattr(dialogue, name)[:end] for name in ("exchanges", "states", "acts")})
+
+
+def _filled(state: State | None) -> dict[tuple[str, str], set[str]]:
+    """The spellings of each slot's value."""
+    return {
+        (domain, name): set(value.lower().split("|"))
+        for domain, slots in (state or {}).items()
+        for name, value in slots.items()
+        if value
+    }

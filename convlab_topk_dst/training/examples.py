@@ -11,7 +11,7 @@ import numpy as np
 from datasets import Dataset, load_from_disk
 
 from ..data.dialogues import Dialogue, Exchange
-from ..ontology.slots import DONTCARE, EMPTY, Ontology, State
+from ..ontology.slots import DONTCARE, EMPTY, State
 from ..recipes import COMPOSED
 from ..runtime.inputs import Turn
 from ..storage.checkpoint import Checkpoint
@@ -33,10 +33,9 @@ class Examples:
 
     @staticmethod
     def write(folder: Path, checkpoint: Checkpoint, dialogues: Sequence[Dialogue]) -> None:
-        untrained = untrained_slots(checkpoint.ontology, dialogues)
-        never, rows = _whole_domains(checkpoint.ontology, untrained), []
+        rows = []
         for dialogue in dialogues:
-            unlabelled = json.dumps(sorted(never | _left_out(checkpoint, dialogue)))
+            unlabelled = json.dumps(sorted(_left_out(checkpoint, dialogue)))
             shared = {"unlabelled": unlabelled, "composed": dialogue.split == COMPOSED}
             rows += [{**row, **shared} for row in _rows(checkpoint, dialogue)]
         with staged(folder) as draft:
@@ -51,7 +50,7 @@ class Examples:
         return Dialogue("", split, [Exchange(*exchange) for exchange in exchanges], states, acts), first
 
     def unlabelled(self, place: int) -> set[str]:
-        """The domains and slots of which an example teaches nothing, not even to stay empty."""
+        """The domains of which an example teaches nothing, not even to stay empty."""
         return set(json.loads(self._rows[int(place)]["unlabelled"]))
 
     def count_batches(self, size: int, tokens: int) -> int:
@@ -75,19 +74,6 @@ class Examples:
     def _of_epoch(self, epoch: int) -> np.ndarray:
         count = round(self._composed_share * len(self._composed))
         return np.concatenate([self._real, np.roll(self._composed, -epoch * count)[:count]])
-
-
-def untrained_slots(ontology: Ontology, dialogues: Sequence[Dialogue]) -> set[str]:
-    """The labels of those that are tracked though no dialogue fills them. They would learn to stay empty."""
-    states = (state or {} for dialogue in dialogues for state in dialogue.states)
-    filled = {(domain, name) for state in states for domain, slots in state.items() for name in slots if slots[name]}
-    return {slot.label for slot in ontology.slots if slot.values and (slot.domain, slot.name) not in filled}
-
-
-def _whole_domains(ontology: Ontology, untrained: set[str]) -> set[str]:
-    """The same slots, but a domain that has no trained one stands for all of its own."""
-    trained = {slot.domain for slot in ontology.slots if slot.values and slot.label not in untrained}
-    return {slot.label if slot.domain in trained else slot.domain for slot in ontology.slots if slot.label in untrained}
 
 
 def _left_out(checkpoint: Checkpoint, dialogue: Dialogue) -> set[str]:

@@ -60,8 +60,8 @@ def act_labels(ontology: Ontology, acts: frozenset[Act] | None) -> list[int]:
 
 
 def without(example: Example, names: Container[str], ontology: Ontology) -> Example:
-    """With no labels for these domains and slots, so that the loss passes over them."""
-    dropped = [slot.domain in names or slot.label in names for slot in ontology.slots]
+    """With no labels for these domains, so that the loss passes over them."""
+    dropped = [slot.domain in names for slot in ontology.slots]
     return example._replace(labels=[[() if out else keys for out, keys in zip(dropped, row)] for row in example.labels])
 
 

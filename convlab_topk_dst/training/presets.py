@@ -38,16 +38,12 @@ class TrainingConfig:
     """The share of a dialogue's values, in slots that have few, whose mentions are not marked."""
     ending_dropout: float = 0.0
     """The share of dialogues that stop at their last change of state."""
-    splicing: float = 0.0
-    """The share of dialogues that go on, from their last change, with a piece of one about another domain."""
     value_swaps: float = 0.0
     """The share of a dialogue's venues that become other known ones."""
     renaming: float = 0.5
     """The share of dialogues whose open slots' values become invented ones."""
     speech: float = 0.1
     """The share of dialogues that are read as a speech recogniser would write them."""
-    unseen_domains: bool = False
-    """Also track, from their descriptions alone, the slots that train never fills."""
     recipe: str = "auto"
     """A folder of ``recipes/``, ``none``, or ``auto`` for the one that suits the data's slots."""
     repair_labels: bool = True
@@ -102,7 +98,7 @@ class TrainingConfig:
         require_range(self, 1, 10**9, "auto_steps", "batch_size", "patience", "save_steps", "validation_epochs")
         require_range(self, 0, 1, "encoder_learning_rate", "learning_rate", "warmup", "weight_decay", "averaging")
         require_range(self, 0, 1, "word_dropout", "punctuation_dropout", "mention_dropout", "value_swaps")
-        require_range(self, 0, 1, "renaming", "speech", "everyday_drawn", "ending_dropout", "splicing")
+        require_range(self, 0, 1, "renaming", "speech", "everyday_drawn", "ending_dropout")
         require_range(self, 0, 1, "distilling", "distilling_trusted")
         require_range(self, 0, 0.9999, "beta2")
         require_range(self, 0, 10**9, "batch_tokens", "part_size", "train_dialogues", "validation_dialogues")
@@ -133,12 +129,10 @@ class Preset:
     model: ModelConfig
     training: TrainingConfig
 
-    def __post_init__(self) -> None:
-        if self.training.splicing and self.model.context != "window":
-            raise TrackerError("splicing needs context=window: the papers' models learn from one turn at a time")
-
     def settings(self) -> dict[str, Any]:
-        return {**asdict(self.model), **asdict(self.training)}
+        settings = {**asdict(self.model), **asdict(self.training)}
+        del settings["slots_apart"]  # Only stored checkpoints have it.
+        return settings
 
     def updated(self, changes: Mapping[str, Any]) -> Preset:
         """With some settings changed. Their values may be text, as typed on a command line."""

@@ -5,7 +5,6 @@ from __future__ import annotations
 import shutil
 import sys
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from random import Random
 from statistics import mean
@@ -29,11 +28,10 @@ from ..support.versions import require_training_libraries
 from ..tracking.tracker import Tracker
 from .deepening import deepen
 from .distilling import Distiller
-from .examples import Examples, untrained_slots
-from .likeness import with_likeness
+from .examples import Examples
 from .loop import Trainer, start_accelerator
 from .presets import Preset, TrainingConfig
-from .start import from_checkpoint, from_encoder, meanings
+from .start import from_checkpoint, from_encoder
 from .steps import Steps
 from .teacher import relabel
 from .together import Together
@@ -103,7 +101,7 @@ def train_together(
         "trained_with": [job.preset.name for job in jobs],
     }
     torch.manual_seed(config.seed)
-    checkpoints, origins = zip(*(_start(job, ontology, untrained_slots(ontology, dialogues)) for job in jobs))
+    checkpoints, origins = zip(*(_start(job, ontology) for job in jobs))
     require_encodable(dialogues, corpus.name, checkpoints[0].featurizer.tokens, checkpoints[0].model.shape.unknown)
     distiller = Distiller(distilled, checkpoints[0], config, distil) if distilled else None
     del distilled  # The distiller has its own copy of the weights.
@@ -161,13 +159,13 @@ def _sample(dialogues: list[Dialogue], most: int) -> list[Dialogue]:
 
 def _ontology(preset: Preset, corpus: Corpus) -> Ontology:
     spans, config = preset.model.context == "window", preset.training
-    ontology = build_ontology(corpus, corpus.split("train"), spans=spans, unseen=config.unseen_domains)
+    ontology = build_ontology(corpus, corpus.split("train"), spans=spans)
     if not any(slot.values for slot in ontology.slots):
         raise TrackerError(f"the train split of {corpus.name} fills no slot, so there is nothing to learn")
     return replace(ontology, holds=config.vacant, acts=ontology.acts if config.act_weight else [])
 
 
-def _start(job: Job, ontology: Ontology, untrained: set[str]) -> tuple[Checkpoint, dict[str, Any]]:
+def _start(job: Job, ontology: Ontology) -> tuple[Checkpoint, dict[str, Any]]:
     """The first weights, and what the record says of them."""
     preset = job.preset
     source = Checkpoint.read(locate_checkpoint(job.init_from), job.init_from) if job.init_from else None
@@ -179,9 +177,6 @@ def _start(job: Job, ontology: Ontology, untrained: set[str]) -> tuple[Checkpoin
             raise TrackerError("deepen needs --init-from; to start from a pretrained encoder alone, set encoder")
         source = deepen(source, preset.training.deepen)
     preset = preset.updated({"encoder": source.model.config.encoder}) if source else preset
-    if untrained and preset.model.context == "window":
-        # Training wears away what an encoder knows of meaning, so the pretrained one is asked.
-        ontology = with_likeness(ontology, untrained, partial(meanings, from_encoder(preset.model, ontology)))
     if source:
         checkpoint = from_checkpoint(source, preset.model, ontology, preset.training.inherit)
     else:

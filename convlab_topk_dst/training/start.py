@@ -6,7 +6,6 @@ import json
 from pathlib import Path
 from typing import Sequence
 
-import numpy as np
 import torch
 from torch import Tensor
 
@@ -131,11 +130,6 @@ def load_encoder(name: str) -> tuple[EncoderShape, str, dict[str, Tensor]]:
     )
     described = {**json.loads(tokenizer.backend_tokenizer.to_str()), "truncation": None, "padding": None}
     return shape, json.dumps(described), weights
-
-
-def meanings(checkpoint: Checkpoint, texts: Sequence[str]) -> np.ndarray:
-    """The mean of each text's encoded tokens, which is what a sentence encoder is trained to make meaningful."""
-    return torch.stack([tokens.mean(0) for tokens in _encoded(checkpoint, texts)]).numpy()
 
 
 def _cls_vectors(checkpoint: Checkpoint) -> Tensor:

@@ -18,7 +18,6 @@ from .augmentation import Augmenter
 from .examples import Examples
 from .labels import Example, domains_of, without
 from .presets import TrainingConfig
-from .splicing import Splicer
 from .targets import Targets
 
 _OTHER_DOMAINS = 2
@@ -47,8 +46,6 @@ class Step(NamedTuple):
 class _Draw(NamedTuple):
     example: Example
     unlabelled: set[str]
-    spliced: set[str]
-    """The domain that was added to the dialogue, if any. It runs even where it stays empty."""
 
 
 class Steps(Dataset):
@@ -66,7 +63,6 @@ class Steps(Dataset):
         self._checkpoint, self._examples, self._config = checkpoint, examples, config
         (self._process, self._processes), self._multiple = process, multiple
         self._augment = Augmenter(checkpoint, config)
-        self._splice = Splicer(examples, checkpoint.ontology) if config.splicing else None
         self.per_epoch = examples.count_batches(
             config.batch_size * self._processes, config.batch_tokens * self._processes
         )
@@ -97,10 +93,7 @@ class Steps(Dataset):
 
     def _draw(self, place: int, random: Random) -> _Draw:
         dialogue, first = self._examples[place]
-        spliced: set[str] = set()
-        if self._splice and random.random() < self._config.splicing:
-            dialogue, spliced = self._splice(dialogue, first, random)
-        return _Draw(self._augment(dialogue, first, random), self._examples.unlabelled(place) - spliced, spliced)
+        return _Draw(self._augment(dialogue, first, random), self._examples.unlabelled(place))
 
     def _part(self, draws: list[_Draw], random: Random) -> Part:
         model, ontology = self._checkpoint.model, self._checkpoint.ontology
@@ -108,8 +101,7 @@ class Steps(Dataset):
         batch = self._checkpoint.featurizer.batch([example.turns for example in examples], multiple=self._multiple)
         labelled = [domain for domain in ontology.domains if any(domain not in draw.unlabelled for draw in draws)]
         others = random.choices(labelled or ontology.domains, k=_OTHER_DOMAINS)
-        spliced = [domain for draw in draws for domain in draw.spliced]
-        scope = model.narrow([*domains_of(examples, ontology), *spliced, *others])
+        scope = model.narrow([*domains_of(examples, ontology), *others])
         slots = scope.slots.tolist() if scope else range(len(ontology.slots))
         return Part(batch, Targets.of(examples, batch, model.events(scope), slots), scope)
 

@@ -107,3 +107,17 @@ def test_what_cannot_be_tracked_is_refused_by_name(entry, cause):
 def test_a_bad_schema_is_refused(given, cause):
     with pytest.raises(TrackerError, match=cause):
         read_schema(given)
+
+
+@pytest.mark.parametrize(
+    ("intents", "untracked"),
+    [
+        ([{"required_slots": ["street"], "optional_slots": {"seats": "1"}, "result_slots": ["phone"]}], ["phone"]),
+        ([{"required_slots": ["street ", "seats"]}], []),
+        *((intents, []) for intents in (None, ["book"], [{"name": "book"}], [{"required_slots": 3}], "book")),
+    ],
+)
+def test_a_slot_that_no_intent_takes_is_not_tracked(intents, untracked):
+    state = {"bar": {"street": "", "seats": "", "phone": ""}}
+    ontology = read_schema({"state": state, "domains": {"bar": {"active_intents": intents}}})
+    assert [slot.name for slot in ontology.slots if not slot.values] == untracked

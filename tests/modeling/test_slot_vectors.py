@@ -1,7 +1,9 @@
 """The vector by which a streaming model knows each slot."""
 
+import pytest
 import torch
 
+from convlab_topk_dst import TrackerError
 from convlab_topk_dst.modeling.schema import Schema
 from convlab_topk_dst.modeling.slot_vectors import slot_vectors
 from convlab_topk_dst.ontology.slots import Ontology, Slot
@@ -43,3 +45,18 @@ def test_an_untrained_slot_gets_its_shares_of_the_vectors_that_it_is_like():
     slots = [slot("inn/day"), slot("lodge/date", like={"inn/day": 0.75, "bar/night": 0.25}), slot("bar/night")]
     inn, lodge, bar = vectors(slots, apart=True)
     torch.testing.assert_close(lodge, 0.75 * inn + 0.25 * bar)
+
+
+@pytest.mark.parametrize(
+    ("like", "cause"),
+    [
+        ({"inn/dya": 1}, "'inn/dya', which is not a trained slot"),
+        ({"lodge/day": 1}, "'lodge/day', which is not a trained slot"),
+        ({"inn/day": "1"}, "not a share from 0 to 1"),
+        ({"inn/day": 100}, "not a share from 0 to 1"),
+    ],
+)
+def test_a_wrong_correction_by_hand_is_refused_with_its_cause(like, cause):
+    raw = Ontology([slot("inn/day"), slot("lodge/day", like=like)]).to_json()
+    with pytest.raises(TrackerError, match=cause):
+        Ontology.from_json(raw)

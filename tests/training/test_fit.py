@@ -70,7 +70,7 @@ def test_fit_learns_what_no_schema_tells_and_leaves_the_old_tracker(tracker, tmp
         ([dialogue("gold", tier="gold")], {}, "'gold' for order/tier, which must be one of T1, T2"),
         ([dialogue("Friday", day="Friday")], {}, "must be a date"),
         ([dialogue("ten", count="10")], {}, "within its bounds"),
-        ([dialogue("two", count="2")], {"splicing": 1}, "no setting 'splicing'"),
+        ([dialogue("two", count="2")], {"renaming": 1}, "no setting 'renaming'"),
     ],
 )
 def test_fit_refuses_before_it_trains(tracker, dialogues, settings, cause):

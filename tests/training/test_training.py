@@ -153,7 +153,6 @@ def test_a_bundled_checkpoint_is_fine_tuned_onto_new_slots(cli, toy_data, tmp_pa
         (["--set", "keep_weight=0.5"], "keep_weight needs the rule keep"),
         (["--set", "rules=keep", "keep_weight=0"], "keep_weight is 0"),
         (["--set", "recipe=nonesuch"], "nonesuch"),
-        (["--preset", "topk-paper", "--set", "splicing=0.5"], "splicing needs context=window"),
         (["--set", "k=few"], "a whole number"),
         (["--set", "heads=7"], "must divide"),
         (["--epochs", "-1"], "epochs is -1"),
