@@ -71,7 +71,7 @@ def _kind(counts: Counter[str]) -> str:
 def _fill_slot(slot: Slot, corpus: Corpus, evidence: Evidence, synonyms: dict[str, str]) -> None:
     counts = evidence.spellings[slot.label]
     total = sum(count for text, count in counts.items() if key_of(text) != DONTCARE)
-    slot.kind = _kind(counts or Counter(corpus.listed_values[slot.domain, slot.name]))
+    slot.kind = _kind(counts)
     if slot.kind != "time":
         slot.database = {TEXT.value_key(value): value for value in corpus.database_values[slot.domain, slot.name]}
     listed = {key_of(value): value for value in corpus.listed_values[slot.domain, slot.name] if value.strip()}

@@ -20,6 +20,7 @@ from convlab_topk_dst.evaluation.metrics import precision_recall_f1
 from convlab_topk_dst.evaluation.scoring import Evaluation
 from convlab_topk_dst.evaluation.sgd import score_frames
 from convlab_topk_dst.ontology.slots import Ontology
+from convlab_topk_dst.runtime.hardware import describe
 from convlab_topk_dst.storage.checkpoint import Checkpoint
 from convlab_topk_dst.training.general.fitting import Fitting
 from convlab_topk_dst.training.general.labelled import fitted_ontology
@@ -81,6 +82,21 @@ def sgd_rows(
     return rows
 
 
+def result(checkpoint: Checkpoint, name: str, split: str, scores: Mapping[str, float]) -> dict[str, Any]:
+    """For the card."""
+    tracker = Tracker(checkpoint)
+    shares = {"slot_f1": scores["slot F1"] / 100, "joint_goal_accuracy": scores["turns right"] / 100}
+    return {
+        "data": f"{name}, unseen schemas with no examples",
+        "split": split,
+        "dataset": name,
+        "fingerprint": checkpoint.stored().fingerprint,
+        "hardware": describe(tracker.device),
+        "precision": tracker.precision,
+        "scores": {"turns": scores["turns"], **shares},
+    }
+
+
 def _reworded(ontology: Ontology, wording: Mapping[str, Any]) -> Ontology:
     entries = (wording.get(slot.domain, {}).get("slots", {}).get(slot.name, {}) for slot in ontology.slots)
     slots = [replace(slot, **entry) for slot, entry in zip(ontology.slots, entries)]
@@ -97,7 +113,10 @@ def main() -> None:
     parser.add_argument("--sets", nargs="+", default=["written", "businesses", "star_unseen", "nlupp_hotels"])
     parser.add_argument("--sgd", nargs="+", metavar="WORDING", help="score SGD instead: original, or v1 to v5")
     parser.add_argument("--every", type=int, default=1, metavar="N", help="with --sgd, score every Nth dialogue")
+    parser.add_argument("--record", action="store_true", help="store the scores in the model's folder, for its card")
     options = parser.parse_args()
+    if options.record and (options.fit is not None or options.sgd or not Path(options.model).is_dir()):
+        parser.error("--record needs a model's folder, and goes with neither --fit nor --sgd")
     checkpoint, archives = Tracker.from_pretrained(options.model).checkpoint, options.data / "unified_datasets"
     if options.sgd:
         print(
@@ -111,7 +130,7 @@ def main() -> None:
         "written": lambda: held_out.written(options.split, fit is not None),
         "businesses": lambda: held_out.businesses(options.data) if options.split == "test" else [],
     }
-    rows = []
+    rows: list[dict[str, Any]] = []
     for name in options.sets:
         schemas = list(special[name]() if name in special else held_out.unified(archives / name, options.split))
         if schemas:
@@ -119,6 +138,9 @@ def main() -> None:
             seconds = (time.monotonic() - started) / len(schemas)
             rows.append({"set": name, "schemas": len(schemas), **scores, "seconds a schema": seconds})
     print(tabulate(rows, "keys", floatfmt=".1f"))
+    if options.record:
+        checkpoint.results = [result(checkpoint, row["set"], options.split, row) for row in rows]
+        Tracker(checkpoint).save_pretrained(options.model)
 
 
 if __name__ == "__main__":

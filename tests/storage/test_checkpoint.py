@@ -86,7 +86,7 @@ def test_users_text_stays_text_in_a_card(cli, folder, toy_data):
             lambda folder: (folder / "config.json").write_text('{"model_type": "bert"}'),
             "not a convlab-topk-dst checkpoint",
         ),
-        (lambda folder: edit(folder / "config.json", lambda raw: raw.update(format_version=3)), "newer.*upgrade"),
+        (lambda folder: edit(folder / "config.json", lambda raw: raw.update(format_version=4)), "newer.*upgrade"),
         (lambda folder: edit(folder / "config.json", lambda raw: raw["model"].update(width=64)), "do not match"),
         (lambda folder: edit(folder / "config.json", lambda raw: raw.pop("encoder")), "config.json .* damaged"),
         (lambda folder: edit(folder / "ontology.json", lambda raw: raw["acts"].pop()), "do not match"),

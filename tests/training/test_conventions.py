@@ -173,7 +173,8 @@ def test_the_recipe_fits_only_the_heads_that_are_missing_or_out_of_date(cli, toy
     for number in range(len(bundled.STAGES)):
         for name in bundled.PRESETS:
             shutil.copytree(toy_model, tmp_path / f"stage-{number + 1}" / name)
-    command = "recipe", "--data", data["2.1"], "--start", tmp_path, "--output", tmp_path, "--head-dialogues", 12
+    start = tmp_path / "stage-1"
+    command = "recipe", "--data", data["2.1"], "--start", start, "--output", tmp_path, "--head-dialogues", 12
 
     def fitted(*more):
         return [line.split()[4] for line in cli(*command, *more).out.splitlines()]

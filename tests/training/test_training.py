@@ -87,7 +87,7 @@ def test_torchrun_spreads_a_run_over_two_processes(toy_model, toy_data, toy_enco
 
 def test_training_stops_early_without_a_gain(cli, toy_data, toy_encoder, tmp_path):
     frozen = toy.flags(toy_encoder, learning_rate=0, encoder_learning_rate=0, patience=2)
-    cli("train", "--data", toy_data, "--output", tmp_path / "model", "--epochs", 30, *frozen)
+    cli("train", "--data", toy_data, "--output", tmp_path / "model", "--epochs", 30, *frozen, brief=True)
     assert record(tmp_path / "model")["training"]["epochs"] == 3
     assert Progress(validation=[0.1, 0.5, 0.4]).measures_without_gain == 1
 
@@ -183,7 +183,8 @@ def test_under_the_rule_vacant_a_slot_learns_to_be_filled_only_if_it_is_empty(cl
 
 def test_a_model_that_has_not_learnt_is_saved_and_said_to_be_so(toy_encoder, tmp_path, capsys):
     data = toy.write_zip(tmp_path / "data.zip", toy.files(train=4))
-    arguments = ["train", "--data", data, "--output", tmp_path / "model", "--epochs", 1, *toy.flags(toy_encoder)]
+    frozen = toy.flags(toy_encoder, learning_rate=0, encoder_learning_rate=0, calibrate=False)
+    arguments = ["train", "--data", data, "--output", tmp_path / "model", "--epochs", 1, *frozen]
     assert main(list(map(str, arguments))) == 1
     assert "has not learnt" in (error := capsys.readouterr().err) and "the data has 4" in error
     assert (tmp_path / "model/model.safetensors").exists()
