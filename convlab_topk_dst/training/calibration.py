@@ -78,11 +78,14 @@ def fit_confidence(
     return replace(decoding, act_thresholds=thresholds, act_confidence=_fit_line(*map(np.array, zip(*pooled))))
 
 
-def fit_value_confidence(evaluations: Sequence[Evaluation], start: tuple[float, float]) -> tuple[float, float]:
-    """The line for filled slots alone, which the many empty ones would flatter. Few values move it little."""
+def fit_value_confidence(
+    evaluations: Sequence[Evaluation], start: tuple[float, float], weight: float = 1.0
+) -> tuple[float, float]:
+    """The line for filled slots alone, which the many empty ones would flatter. ``weight`` is that of each value
+    against the pull towards ``start``."""
     chances = np.concatenate([scores.chances()[scores.comparison.given] for scores in evaluations])
     right = np.concatenate([scores.comparison.right[scores.comparison.given] for scores in evaluations])
-    return _fit_line(chances, right, start=start) if len(right) else start
+    return _fit_line(chances, right, weight, start=start) if len(right) else start
 
 
 def _choose_threshold(chances: np.ndarray, wanted: np.ndarray) -> float:

@@ -39,8 +39,8 @@ SETTINGS = (
 )
 """Those that bear on the general network."""
 DEFAULTS = TrainingConfig(
-    encoder_learning_rate=5e-5,
-    learning_rate=2e-4,
+    encoder_learning_rate=1e-4,
+    learning_rate=4e-4,
     warmup=0.1,
     averaging=0.3,
     word_dropout=0.03,
@@ -50,6 +50,8 @@ _FEWEST_ROWS, _FEWEST_EPOCHS, _MOST_EPOCHS = 150, 3, 12
 """Little data is read until it makes this many rows, which take about half a minute on two cores."""
 _HELD_OUT_SHARE, _MOST_HELD_OUT, _LAST_SHARE = 0.2, 200, 0.3
 """Without a validation split, some dialogues calibrate the tracker, and join only the last share of its training."""
+_CALIBRATION_WEIGHT = 0.02
+"""The general checkpoint's confidence was fitted on thousands of values, so a few dozen should move it little."""
 
 
 def fit_tracker(tracker: Tracker, raw: Any, changes: Mapping[str, Any]) -> Checkpoint:
@@ -154,7 +156,7 @@ class Fitting:
             tracker = Tracker(checkpoint, device, today=self._today)
             own_domains = len(self._ontology.slots) > FEW_SLOTS
             scores = Evaluation(tracker, dialogues, own_domains=own_domains)
-            confidence = fit_value_confidence([scores], checkpoint.decoding.confidence)
+            confidence = fit_value_confidence([scores], checkpoint.decoding.confidence, _CALIBRATION_WEIGHT)
             checkpoint.decoding = replace(fit_confidence(scores), confidence=confidence)
 
     def _record(self, device: torch.device, data_name: str) -> dict[str, Any]:
