@@ -11,7 +11,7 @@ from ..ontology.slots import EMPTY, Slot
 from ..tracking.tracker import Prediction, Tracker
 from .state import new_state, update_state
 
-_SURE = 0.7
+_SURE = 0.6
 """A value with less confidence is read back."""
 _MOST_TRIES, _MOST_OPTIONS = 2, 8
 _YES = re.compile(r"\W*(y|yes|yeah|yep|yup|ok|okay|sure|right|correct|that'?s (right|correct|it))\b", re.IGNORECASE)

@@ -11,10 +11,7 @@ from typing import Any, Mapping
 import torch
 
 from convlab_topk_dst import Tracker
-from convlab_topk_dst.data.corpus import load_corpus
-from convlab_topk_dst.data.schemas import read_schema
 from convlab_topk_dst.decoding.settings import Decoding
-from convlab_topk_dst.evaluation.scoring import Evaluation
 from convlab_topk_dst.modeling.config import ModelConfig
 from convlab_topk_dst.runtime.hardware import describe
 from convlab_topk_dst.storage.checkpoint import Checkpoint
@@ -50,8 +47,8 @@ PRESET = Preset(
         storage="compact",
     ),
 )
-DECODING = Decoding(keep_weight=0.5, rules=("silence", "vacant", "keep", "floor", "faint", "negligible"))
-_SGD_DIALOGUES = 200
+DECODING = Decoding(keep_weight=0.5, rules=("silence", "vacant", "keep", "faint", "negligible"))
+"""Without ``floor``, which would round every probability above 0.97 to 1."""
 
 
 def train(data: Path, output: Path, preset: Preset, rows: int, shares: Mapping[str, float]) -> None:
@@ -71,9 +68,9 @@ def train(data: Path, output: Path, preset: Preset, rows: int, shares: Mapping[s
     accelerator.end_training()
     if accelerator.is_main_process:
         checkpoint.model.cpu()
-        checkpoint.storage, checkpoint.decoding = config.storage, DECODING
+        checkpoint.storage = config.storage
         checkpoint.set_weights(unpack(checkpoint.packed()))
-        checkpoint.decoding = _calibrated(checkpoint, data)
+        checkpoint.decoding = calibrated_decoding(checkpoint)
         settings = {name: value for name, value in asdict(config).items() if name in SETTINGS}
         checkpoint.training = {
             **_sources(shares),
@@ -89,15 +86,10 @@ def train(data: Path, output: Path, preset: Preset, rows: int, shares: Mapping[s
         shutil.rmtree(work)
 
 
-def _calibrated(checkpoint: Checkpoint, data: Path) -> Decoding:
-    """Confidence is fitted where the network errs: on schemas that it has not seen."""
-    sgd = load_corpus(data / "unified_datasets" / "sgd")
-    seen = {domain for dialogue in sgd.split("train") for domain in dialogue.domains}
-    unseen = [dialogue for dialogue in sgd.split("validation") if seen.isdisjoint(dialogue.domains)]
-    tracker = Tracker(checkpoint.with_ontology(read_schema(sgd.ontology)))
-    on_sgd = Evaluation(tracker, unseen[:: len(unseen) // _SGD_DIALOGUES + 1], own_domains=True)
-    on_written = evaluate(checkpoint, held_out.written("validation", with_few=False))
-    return replace(DECODING, confidence=fit_value_confidence([on_sgd, *on_written], DECODING.confidence))
+def calibrated_decoding(checkpoint: Checkpoint) -> Decoding:
+    """Confidence is fitted where the network errs most: on written schemas that it has not seen."""
+    evaluations = evaluate(replace(checkpoint, decoding=DECODING), held_out.written("validation", with_few=False))
+    return replace(DECODING, confidence=fit_value_confidence(evaluations, DECODING.confidence))
 
 
 def _sources(shares: Mapping[str, float]) -> dict[str, Any]:
