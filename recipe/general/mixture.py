@@ -12,6 +12,7 @@ from typing import Any, Iterator, Mapping, Sequence
 from convlab_topk_dst.training.general.samples import ROW_TOKENS, Passage, Row, Sample, in_rows, packed
 
 from ..written.dialogues import FOLDER, WrittenFile, WrittenTurn, read_file
+from .answers import answered, has_booleans
 from .tasks import Task, public_tasks
 from .variation import joined, retyped, reworded, thinned, to_last_change
 from .written_tasks import drawn_task, plain_task
@@ -31,10 +32,11 @@ SHARES = {
     "multidogo": 2.0,
     "api_bank": 1.0,
     "woz": 1.0,
+    "answers": 0.0,
 }
 """Of the rows, in percent."""
-WRITTEN = ("businesses", "multiwoz")
-"""The folders of ``recipe/dialogues``. The others are folders of ``unified_datasets``."""
+WRITTEN = ("businesses", "multiwoz", "answers")
+"""The folders of ``recipe/dialogues``, and what ``answers.py`` makes of the first. The others are folders of ``unified_datasets``."""
 _CUT_SHORT, _REWORDED = 0.7, 0.8
 
 
@@ -44,13 +46,28 @@ def mixed_rows(data: Path, count: int, shares: Mapping[str, float], seed: int) -
     for name, share in shares.items():
         random = Random(f"{seed} {name}")
         source = _written_rows(name, random) if name in WRITTEN else _public_rows(data, name, random)
+        source = _answer_rows(random) if name == "answers" else source
         rows += islice(source, round(count * share / sum(shares.values())))
     Random(seed).shuffle(rows)
     return rows
 
 
+def _train_files(name: str) -> list[WrittenFile]:
+    return list(map(read_file, sorted((FOLDER / name / "train").glob("*.txt"))))
+
+
+def _answer_rows(random: Random) -> Iterator[Row]:
+    tasks = list(filter(has_booleans, map(plain_task, _train_files("businesses"))))
+    while tasks:
+        yield from (partial(_draw_answers, task) for task in random.sample(tasks, len(tasks)))
+
+
+def _draw_answers(task: Task, random: Random) -> Sample:
+    return thinned(answered(task, random), random).sample()
+
+
 def _written_rows(name: str, random: Random) -> Iterator[Row]:
-    files = list(map(read_file, sorted((FOLDER / name / "train").glob("*.txt"))))
+    files = _train_files(name)
     sizes = [[passage.tokens for passage in plain_task(written).passages] for written in files]
     while files:
         rows = []

@@ -16,13 +16,14 @@ from convlab_topk_dst.modeling.config import ModelConfig
 from convlab_topk_dst.runtime.hardware import describe
 from convlab_topk_dst.storage.checkpoint import Checkpoint
 from convlab_topk_dst.storage.credits import WRITTEN as WRITTEN_CREDIT
+from convlab_topk_dst.storage.downloads import locate_checkpoint
 from convlab_topk_dst.storage.weights import digest, unpack
 from convlab_topk_dst.training.calibration import fit_value_confidence
 from convlab_topk_dst.training.general.fitting import SETTINGS
 from convlab_topk_dst.training.general.steps import Objective, Steps
 from convlab_topk_dst.training.loop import Trainer, start_accelerator
 from convlab_topk_dst.training.presets import Preset, TrainingConfig
-from convlab_topk_dst.training.start import from_encoder
+from convlab_topk_dst.training.start import from_checkpoint, from_encoder
 from convlab_topk_dst.training.workspace import STATE, check_output, claim
 
 from ..written.dialogues import FOLDER, read_file
@@ -51,15 +52,17 @@ DECODING = Decoding(keep_weight=0.5, rules=("silence", "vacant", "keep", "faint"
 """Without ``floor``, which would round every probability above 0.97 to 1."""
 
 
-def train(data: Path, output: Path, preset: Preset, rows: int, shares: Mapping[str, float]) -> None:
+def train(data: Path, output: Path, preset: Preset, rows: int, shares: Mapping[str, float], start: str | None) -> None:
     check_output(output, overwrite=False)
     accelerator, config = start_accelerator(), preset.training
     work = output.with_name(f"{output.name}.partial")
     if accelerator.is_main_process:
-        claim(work, [preset.settings(), rows, shares], overwrite=False)
+        claim(work, [preset.settings(), rows, shares, start], overwrite=False)
     torch.manual_seed(config.seed)
     # Loaded with no schema, the checkpoint tracks MultiWOZ's slots.
-    checkpoint = from_encoder(preset.model, plain_task(read_file(FOLDER / "multiwoz" / "schema.txt")).sample().ontology)
+    ontology = plain_task(read_file(FOLDER / "multiwoz" / "schema.txt")).sample().ontology
+    source = Checkpoint.read(locate_checkpoint(start), start) if start else None
+    checkpoint = from_checkpoint(source, preset.model, ontology) if source else from_encoder(preset.model, ontology)
     process = accelerator.process_index, accelerator.num_processes
     steps = Steps(checkpoint, mixed_rows(data, rows, shares, config.seed), config, process)
     accelerator.wait_for_everyone()
@@ -74,6 +77,7 @@ def train(data: Path, output: Path, preset: Preset, rows: int, shares: Mapping[s
         settings = {name: value for name, value in asdict(config).items() if name in SETTINGS}
         checkpoint.training = {
             **_sources(shares),
+            "started_from": source and source.origin(),
             "preset": preset.name,
             "settings": {**asdict(preset.model), **settings, "rows": rows},
             "processes": accelerator.num_processes,
@@ -94,7 +98,7 @@ def calibrated_decoding(checkpoint: Checkpoint) -> Decoding:
 
 def _sources(shares: Mapping[str, float]) -> dict[str, Any]:
     names = [WRITTEN_CREDIT if name in WRITTEN else name for name in shares] + ["sgd_x"] * ("sgd" in shares)
-    return {"data": list(dict.fromkeys(names)), "started_from": None, "recipe": False}
+    return {"data": list(dict.fromkeys(names)), "recipe": False}
 
 
 def main() -> None:
@@ -102,12 +106,14 @@ def main() -> None:
     parser.add_argument("--data", type=Path, required=True, help="the folder that recipe/convert/README.md describes")
     parser.add_argument("--output", type=Path, required=True)
     parser.add_argument("--rows", type=int, default=ROWS, help="of about 220 tokens each")
-    parser.add_argument("--without", nargs="+", default=[], choices=list(SHARES), metavar="SET")
+    parser.add_argument("--shares", nargs="+", default=[], metavar="SET=PERCENT", help="in place of the usual ones")
+    parser.add_argument("--init-from", metavar="MODEL", help="go on from this general checkpoint")
     parser.add_argument("--set", nargs="+", default=[], metavar="NAME=VALUE")
     options = parser.parse_args()
     preset = PRESET.updated(dict(setting.split("=", 1) for setting in options.set))
-    shares = {name: share for name, share in SHARES.items() if name not in options.without}
-    train(options.data, options.output.resolve(), preset, options.rows, shares)
+    changed = {name: float(share) for name, share in (pair.split("=") for pair in options.shares)}
+    shares = {name: share for name, share in {**SHARES, **changed}.items() if share}
+    train(options.data, options.output.resolve(), preset, options.rows, shares, options.init_from)
 
 
 if __name__ == "__main__":
