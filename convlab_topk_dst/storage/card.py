@@ -141,7 +141,7 @@ def _metadata(name: str, encoder: str, runs: list[dict[str, Any]], results: list
         for key in _METRICS
         if key in result["scores"]
     ]
-    return ModelCardData(
+    fields = ModelCardData(
         license="apache-2.0",
         language="en",
         library_name="convlab-topk-dst",
@@ -151,6 +151,8 @@ def _metadata(name: str, encoder: str, runs: list[dict[str, Any]], results: list
         model_name=name,
         eval_results=scores or None,
     ).to_yaml()
+    # Each version of the client has its own order, which would look like an edit.
+    return "".join(sorted(re.split(r"(?m)^(?=\w)", f"{fields}\n"))).strip()
 
 
 def _plain(value: Any) -> str:

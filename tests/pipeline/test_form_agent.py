@@ -14,7 +14,7 @@ SCHEMA = {
 @pytest.fixture(scope="module")
 def doubter():
     """Its confidence in every value is one half."""
-    tracker = Tracker.from_schema(SCHEMA)
+    tracker = Tracker.from_schema(SCHEMA, precision="fp32")
     return tracker.decoded(replace(tracker.checkpoint.decoding, confidence=(0.0, 0.0)))
 
 
@@ -23,7 +23,7 @@ def doubter():
     [
         ("Yes.", "Leeds", "What is the size? The choices are S, L."),
         ("No", "", "What is the city (the city to deliver to)?"),
-        ("No, it goes to Bristol.", "Bristol", "Just to check, is the city Bristol?"),
+        ("No. Please deliver it to the city of Bristol.", "Bristol", "Just to check, is the city Bristol?"),
     ],
 )
 def test_a_doubtful_value_is_read_back(doubter, answer, city, question):

@@ -58,9 +58,12 @@ def test_only_real_hub_ids_go_into_the_metadata(checkpoint, tmp_path, monkeypatc
             monkeypatch.setattr(module, setting, str(tmp_path), raising=False)
     for name, content in {"refs/main": "abc", "snapshots/abc/config.json": "{}"}.items():
         write_text(tmp_path / "models--lab--bert" / name, content)
-    assert (metadata("models/bert").base_model, metadata("models/bert").datasets) == (None, None)
+    assert (metadata("models/bert").get("base_model"), metadata("models/bert").datasets) == (None, None)
     checkpoint.training.update(data=["toy", "sgd", "star"], hub_dataset="lab/toy")
-    assert (metadata("lab/bert").base_model, metadata("lab/bert").datasets) == ("lab/bert", ["lab/toy", "ConvLab/sgd"])
+    assert (metadata("lab/bert").get("base_model"), metadata("lab/bert").datasets) == (
+        "lab/bert",
+        ["lab/toy", "ConvLab/sgd"],
+    )
 
 
 def test_a_card_credits_each_training_set_of_each_run(checkpoint):

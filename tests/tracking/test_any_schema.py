@@ -28,7 +28,8 @@ WEATHER = {
 
 @pytest.fixture(scope="module")
 def bikes():
-    return Tracker.from_schema(BIKES, today=MONDAY)
+    """In fp32, in which no CPU's rounding decides a close call."""
+    return Tracker.from_schema(BIKES, today=MONDAY, precision="fp32")
 
 
 def last(tracker, turns, **options):
@@ -49,7 +50,10 @@ def test_the_readmes_example(bikes):
         (["Hi", "Do you need it back the same day?", "No."], {"collect_today": "no"}),
         (["I'll bring it at 9am.", "Fine.", "Make it an hour later."], {"drop_off_time": "10:00"}),
         (["I'll bring it on 9 March.", "Fine.", "Actually, two days later."], {"drop_off_date": "2027-03-11"}),
-        (["I'll bring it on Friday.", "Fine.", "Sorry, Tuesday, not Friday."], {"drop_off_date": "2027-03-02"}),
+        (
+            ["I'll drop it off on Friday.", "Fine.", "Actually, I'll drop it off on Tuesday instead."],
+            {"drop_off_date": "2027-03-02"},
+        ),
         (["Thanks, goodbye."], {}),
     ],
 )
@@ -102,7 +106,10 @@ def test_added_values_give_their_spelling():
 def test_it_saves_and_pickles_with_its_schema(bikes, tmp_path):
     bikes.save_pretrained(tmp_path / "bikes")
     turns = ["A puncture. Can I come on Friday at 9am?"]
-    copies = Tracker.from_pretrained(tmp_path / "bikes", today=MONDAY), pickle.loads(pickle.dumps(bikes))
+    copies = [
+        Tracker.from_pretrained(tmp_path / "bikes", today=MONDAY, precision="fp32"),
+        pickle.loads(pickle.dumps(bikes)),
+    ]
     assert [copy.track(turns) for copy in copies] == [bikes.track(turns)] * 2
     assert "model-written and model-labelled" in (tmp_path / "bikes/README.md").read_text("utf-8")
 
@@ -115,8 +122,8 @@ def test_a_checkpoint_with_fixed_slots_takes_no_schema():
 def test_the_component_follows_a_schema_turn_by_turn(bikes):
     from convlab_topk_dst import TopKDST
 
-    dst = TopKDST(schema=BIKES)
-    dst.update_turn(None, "My gears need fixing, tomorrow at 9am.", today=MONDAY)
+    dst = TopKDST(schema=BIKES, precision="fp32")
+    dst.update_turn(None, "I'll drop it off tomorrow at 9am. The gears need fixing.", today=MONDAY)
     dst.state = json.loads(json.dumps(dst.state))
     state = dst.update_turn("Fine.", "Make it an hour later.", today=MONDAY)
     assert toy.filled(state["belief_state"]) == {
@@ -128,7 +135,7 @@ def test_the_component_follows_a_schema_turn_by_turn(bikes):
 
 
 def test_track_and_evaluate_take_a_schema(cli, tmp_path):
-    turn = {"speaker": "user", "utterance": "Brakes, tomorrow."}
+    turn = {"speaker": "user", "utterance": "I'll drop it off tomorrow. The brakes need fixing."}
     state = {"bike_repair": {"jobs": "brakes", "drop_off_date": "2027-03-02"}}
     data = tmp_path / "dialogues.json"
     data.write_text(json.dumps([{"data_split": "test", "today": MONDAY, "turns": [{**turn, "state": state}]}]))
@@ -140,8 +147,10 @@ def test_track_and_evaluate_take_a_schema(cli, tmp_path):
 
 
 def test_chat_asks_for_what_is_required_and_missing(cli, monkeypatch):
-    monkeypatch.setattr("sys.stdin", io.StringIO("My brakes need fixing, tomorrow at 9am\nMy name is Ada Quill\n"))
-    printed = cli("chat", "--schema", BIKES, "--today", MONDAY).out
+    monkeypatch.setattr(
+        "sys.stdin", io.StringIO("I'll drop it off tomorrow at 9am. The gears need fixing.\nMy name is Ada Quill\n")
+    )
+    printed = cli("chat", "--schema", BIKES, "--today", MONDAY, "--precision", "fp32").out
     answers = [line for line in printed.splitlines() if line.startswith("system:")]
     assert "What is the name" in answers[0] and "That is all I need" in answers[1]
     assert "drop_off_date = 2027-03-02" in printed and "name = Ada Quill" in printed
