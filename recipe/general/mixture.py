@@ -36,7 +36,7 @@ SHARES = {
 }
 """Of the rows, in percent."""
 WRITTEN = ("businesses", "multiwoz", "answers")
-"""The folders of ``recipe/dialogues``, and what ``answers.py`` makes of the first. The others are folders of ``unified_datasets``."""
+"""The folders of ``recipe/dialogues``, and what ``answers.py`` makes of the first. The others are public sets."""
 _CUT_SHORT, _REWORDED = 0.7, 0.8
 
 

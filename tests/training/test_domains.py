@@ -67,7 +67,7 @@ def test_only_a_labelled_domain_learns_to_stay_empty(toy_encoder, tmp_path, monk
     monkeypatch.setattr(Targets, "of", watched)
     preset = toy.preset("topk", toy_encoder, epochs=1, validation_dialogues=1)
     train(preset, bars(count, own_only), tmp_path / "model")
-    assert set().union(*taught) == set(range(count - 1))
+    assert set().union(*taught) == set(range(count - 1 if own_only else count))
     assert {len(domains) == 1 for domains in taught} == {own_only}
 
 
