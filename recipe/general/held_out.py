@@ -49,11 +49,11 @@ def businesses(data: Path) -> Iterator[HeldOut]:
 
 
 def unified(path: Path, split: str) -> Iterator[HeldOut]:
-    """Each domain by itself, for a set in which a dialogue has one."""
+    """Each domain by itself, with the dialogues that have no other."""
     corpus = load_corpus(path)
     for domain, slots in corpus.empty_state.items():
         ontology = read_schema({**corpus.ontology, "state": {domain: slots}})
-        scored, train = ([one for one in corpus.split(name) if domain in one.domains] for name in (split, "train"))
+        scored, train = ([one for one in corpus.split(name) if one.domains == (domain,)] for name in (split, "train"))
         count = FEW if any(len(dialogue.exchanges) > 1 for dialogue in train) else FEW_UTTERANCES
         if scored:
             yield HeldOut(ontology, scored, Random(0).sample(train, min(count, len(train))))
