@@ -148,10 +148,6 @@ class Ontology:
     def domains(self) -> list[str]:
         return list(dict.fromkeys(slot.domain for slot in self.slots))
 
-    @property
-    def slot_names(self) -> list[str]:
-        return list(dict.fromkeys(slot.name for slot in self.slots))
-
     def key(self, value: str, slot: Slot | None = None) -> str:
         """The key of a label. Of ``a|b``, the first alternative counts. Only a slot for times gets time rules."""
         if self.typed and slot and value:

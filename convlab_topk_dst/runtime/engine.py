@@ -126,7 +126,7 @@ class Engine:
 
     def _make_runner(self, threads: int, domains: Domains) -> _Runner:
         scope = self._model.narrow(domains)
-        slots = scope.slots.tolist() if scope else range(len(self._model.schema.slots))
+        slots, _ = self._model.schema.within(scope)
         interpreting = RivalsInterpreter if isinstance(self._model, GeneralModel) else Interpreter
         interpreter = interpreting(self._model.events(scope), slots, self.featurizer.finder, self._model.schema.holds)
         limits = Limits(Footprint(self._model, scope), _CPU_BYTES, _ROW_TOKENS, _CPU_BATCH_TOKENS)

@@ -45,8 +45,12 @@ def mixed_rows(data: Path, count: int, shares: Mapping[str, float], seed: int) -
     rows: list[Row] = []
     for name, share in shares.items():
         random = Random(f"{seed} {name}")
-        source = _written_rows(name, random) if name in WRITTEN else _public_rows(data, name, random)
-        source = _answer_rows(random) if name == "answers" else source
+        if name == "answers":
+            source = _answer_rows(random)
+        elif name in WRITTEN:
+            source = _written_rows(name, random)
+        else:
+            source = _public_rows(data, name, random)
         rows += islice(source, round(count * share / sum(shares.values())))
     Random(seed).shuffle(rows)
     return rows
