@@ -33,9 +33,8 @@ def _values(
     shift: str, position: int, logits: dict[int, float], before: Sequence[str], ontology: Ontology
 ) -> dict[str, float]:
     """The probability of each value, by a softmax over the sources that give one."""
-    slots = ontology.slots
-    sources = (source for source in logits if source < len(slots))
-    keys = {source: shifted_key(shift, slots[position], slots[source], before[source], ontology) for source in sources}
+    sources = (source for source in logits if source < len(ontology.slots))
+    keys = {source: shifted_key(shift, position, source, before, ontology) for source in sources}
     usable = {source: key for source, key in keys.items() if key}
     largest = max((logits[source] for source in usable), default=0.0)
     weights = {source: math.exp(logits[source] - largest) for source in usable}

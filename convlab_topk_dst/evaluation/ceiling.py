@@ -89,8 +89,9 @@ class Ceiling:
 
         def is_shifted(at: int, key: str, number: int) -> bool:
             shifts = list(filter(is_relative, spelled(number)[0]))
-            starts = ((slots[source], value) for source in self._sources[at] for value in held.get(source, ()))
-            return any(shifted_key(shift, slots[at], *start, ontology) == key for start in starts for shift in shifts)
+            before = [min(held.get(position) or [EMPTY]) for position in range(len(slots))]
+            starts = (source for source in self._sources[at] if source < len(slots))
+            return any(shifted_key(shift, at, start, before, ontology) == key for start in starts for shift in shifts)
 
         def reaches(at: int, key: str, number: int) -> bool:
             if key in self._candidates[at] or model.reads_state:

@@ -123,5 +123,7 @@ class Evaluation:
 
 
 def is_labelled(act: Act, labels: frozenset[Act]) -> bool:
-    """A request with no slot says that something in its domain was asked for, but not what."""
-    return act[0] != "request" or act in labels or ("request", act[1], "") not in labels
+    """A request with no slot says that something in its domain was asked for, but not what. An intent alone says that
+    its acts were not labelled."""
+    unknown = {(act[0], "", ""), ("request", act[1], "")} if act[0] == "request" else {(act[0], "", "")}
+    return act in labels or labels.isdisjoint(unknown)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from typing import Collection, NamedTuple, Sequence
+from typing import Collection, Container, NamedTuple, Sequence
 
 import numpy as np
 import torch
@@ -47,7 +47,8 @@ class Description(NamedTuple):
 
 
 def general_schema(ontology: Ontology) -> Schema:
-    return Schema(ontology, list(map(_candidates, ontology.rows)))
+    attributes = {pair for venues in ontology.venues.values() for row in venues.values() for pair in row.items()}
+    return Schema(ontology, [_candidates(slot, attributes) for slot in ontology.rows])
 
 
 def texts(schema: Schema, domain_descriptions: dict[str, str]) -> list[str]:
@@ -62,9 +63,12 @@ def as_words(name: str) -> str:
     return _WORD_BREAK.sub(" ", name)
 
 
-def _candidates(slot: Slot) -> Collection[str]:
-    """An open slot's names, which a database or ``add_values`` gives, must be said."""
-    keys = [key for key in slot.values if not (slot.open and key in slot.database)]
+def _candidates(slot: Slot, attributes: Container[tuple[str, str]]) -> Collection[str]:
+    """Of an open slot that has a database, only a venue's ``attributes`` may be meant by other words, as "indian" is
+    by "curry". A name must be said."""
+    keys = list(slot.values)
+    if slot.open and slot.database:
+        keys = [key for key in keys if key == DONTCARE or (slot.label, key) in attributes]
     return keys if len(keys) <= _MOST_CANDIDATES else [DONTCARE]
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Sequence
+from typing import NamedTuple, Sequence
 
 import torch
 from torch import Tensor, nn
@@ -25,6 +25,15 @@ from .schema_encoder import SchemaEncoder, SchemaVectors
 
 _EMBEDDING_LENGTH = 8.0
 """A token's meaning starts as its word embedding, at this length, and context learns to add to it."""
+
+
+class Encoded(NamedTuple):
+    """All that does not depend on the reader, so that several networks can share it."""
+
+    hidden: Tensor
+    key_turns: Tensor
+    cues: Tensor
+    named: Tensor
 
 
 class GeneralModel(Network):
@@ -50,14 +59,18 @@ class GeneralModel(Network):
         self.shift = (2 * width) ** 0.5 - 3
 
     def forward(self, batch: Batch, cache: Cache | None = None, scope: Scope | None = None) -> Output:
-        return self.score(batch.within(scope), cache or Cache(), self.vectors().within(scope))
+        batch, cache, schema = batch.within(scope), cache or Cache(), self.vectors().within(scope)
+        return self.score(self.encode(batch, cache, schema), batch, cache, schema)
 
-    def score(self, batch: Batch, cache: Cache, schema: SchemaVectors) -> Output:
-        # The encoder reads the exchange, and each token gets a bias for each slot: layers/cues.py.
+    def encode(self, batch: Batch, cache: Cache, schema: SchemaVectors) -> Encoded:
+        """The encoder reads the exchange, and each token gets a bias for each slot: layers/cues.py."""
         key_turns = cache.extend("turns", batch.token_turns[..., None])[..., 0]
         hidden = self.encoder(batch, key_turns, cache, self.hints.embed(batch))
         meanings = self.meaning(hidden) + unit_length(self.encoder.words(batch.tokens)) * _EMBEDDING_LENGTH
-        new_cues, named = self.cues(hidden, meanings, batch, schema.words, schema.word_places)
+        return Encoded(hidden, key_turns, *self.cues(hidden, meanings, batch, schema.words, schema.word_places))
+
+    def score(self, encoded: Encoded, batch: Batch, cache: Cache, schema: SchemaVectors) -> Output:
+        hidden, key_turns, new_cues, named = encoded
         cues = cache.extend("cues", new_cues.permute(0, 3, 1, 2)).transpose(-1, -2)
 
         # The papers' slot attention, and top-k slot self-attention.
@@ -76,6 +89,11 @@ class GeneralModel(Network):
         events = torch.cat([keep, copy, clear, candidates, *pointed], -1)
         stops = stops[:, None, None] + self._stops_by_slot(slots, context)
         return Output(events, self.find_acts(context, batch, events), stops, reading, mixing)
+
+    def share_encoding(self, other: GeneralModel) -> None:
+        """Give up the weights that ``encode`` uses for those of the other."""
+        self.encoder, self.meaning, self.cues = other.encoder, other.meaning, other.cues
+        self.hints.embedding = other.hints.embedding
 
     def _stops_by_slot(self, slots: Tensor, context: Context) -> Tensor:
         """A first name ends sooner than a full name that starts at the same word. Gives [B, T, S, tokens]."""

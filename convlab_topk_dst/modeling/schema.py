@@ -26,7 +26,8 @@ class Schema:
         self.slots = [slot.label for slot in slots]
         self.domains, self.domain_of = _numbered([slot.domain for slot in slots])
         self.bare_slots, self.bare_slot_of = _numbered([slot.name for slot in slots])
-        self.sources = _same_family(slots) if ontology.typed else _listed_sources(slots)
+        by_type = ontology.typed and not any(slot.sources for slot in slots)
+        self.sources = _same_family(slots) if by_type else _listed_sources(slots)
         self.holds = ontology.holds
         self.sources.fill_diagonal_(self.holds)
         self.open = torch.tensor([slot.open for slot in slots])

@@ -162,7 +162,7 @@ class MentionFinder:
                 owners = [key for key in owners if is_spelled(" ".join(said), spellings(key, [slot]))]
             if len(owners) == 1:
                 return owners[0]
-        return " ".join((text if ontology.typed else text.lower()).split())
+        return ontology.unlisted_key(text)
 
     def _slots_of(self, key: str) -> list[int]:
         """The positions of the slots for which a mention of this value counts."""

@@ -114,6 +114,8 @@ class Ontology:
     """Whether a slot may also copy itself, as it does when trained under the rule ``vacant``."""
     descriptions: dict[str, str] = field(default_factory=dict)
     """Of the domains."""
+    lower_case: bool = False
+    """Whether a typed ontology spells unlisted values in lower case, as MultiWOZ's labels do."""
 
     @property
     def typed(self) -> bool:
@@ -172,7 +174,10 @@ class Ontology:
             return YES_OR_NO.get(value.lower(), value)
         if slot.kind != "text":
             return canonical(value, slot.kind, self.text)
-        return key if slot.knows(key) else " ".join(value.split())
+        return key if slot.knows(key) else self.unlisted_key(value)
+
+    def unlisted_key(self, text: str) -> str:
+        return " ".join((text if self.typed and not self.lower_case else text.lower()).split())
 
     def keys(self, state: State) -> list[str]:
         return [self.key(state.get(slot.domain, {}).get(slot.name) or EMPTY, slot) for slot in self.slots]

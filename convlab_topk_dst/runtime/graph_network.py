@@ -103,7 +103,8 @@ def _run(
     def network(inputs: Tensors, cache: Cache) -> Output:
         batch = Batch(*(inputs[name] for name in Batch._fields))
         if isinstance(model, GeneralModel):
-            return model.score(batch, cache, SchemaVectors(*(inputs[_SCHEMA + name] for name in SchemaVectors._fields)))
+            schema = SchemaVectors(*(inputs[_SCHEMA + name] for name in SchemaVectors._fields))
+            return model.score(model.encode(batch, cache, schema), batch, cache, schema)
         return model(batch, cache)
 
     def code(inputs: Tensors) -> Tensors:

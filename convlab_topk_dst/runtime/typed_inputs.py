@@ -12,6 +12,7 @@ from ..ontology.hints import Hinter, Said, of_time
 from ..ontology.relative import is_relative
 from ..ontology.slots import Ontology
 from ..ontology.types import has_type
+from ..text.typed import shift_unit
 from ..text.types import Form, Hint, Mention, Tag
 from .inputs import Featurizer, Tokenized, Turn
 
@@ -66,7 +67,7 @@ def _tags(utterance: Tokenized) -> Iterator[tuple[int, Tag]]:
 
 def _type_of(reading: Mention) -> Tag | None:
     if is_relative(reading.key):
-        return Tag.SHIFT
+        return None if shift_unit(reading.key) == "nights" else Tag.SHIFT
     if has_type(reading.key, "decimal"):
         return Tag.NUMBER if reading.form == Form.EXACT else Tag.WORKED_OUT
     if has_type(reading.key, "time"):

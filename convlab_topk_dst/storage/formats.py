@@ -20,7 +20,7 @@ def upgraded(config: dict[str, Any]) -> dict[str, Any]:
 def as_fingerprinted(model: dict[str, Any], decoding: dict[str, Any], ontology: dict[str, Any]) -> list[dict[str, Any]]:
     """Without the later fields that are at their defaults, so that an earlier checkpoint keeps its results."""
     slots = [_without(slot, open=False, description="", like={}, **_UNDECLARED) for slot in ontology["slots"]]
-    ontology = _without({**ontology, "slots": slots}, normaliser=1, holds=False, descriptions={})
+    ontology = _without({**ontology, "slots": slots}, normaliser=1, holds=False, descriptions={}, lower_case=False)
     model = _without(model, hints=False, slots_apart=False)
     return [model, _without(decoding, rules=FORMAT_1_RULES), ontology]
 

@@ -13,7 +13,7 @@ from convlab_topk_dst.data.dialogues import Exchange, parse_dialogue
 from convlab_topk_dst.data.schemas import read_schema
 from convlab_topk_dst.training.general.labelled import fitted_ontology
 from convlab_topk_dst.training.general.samples import Passage, Sample, passages
-from convlab_topk_dst.training.general.steps import make_part
+from convlab_topk_dst.training.general.targets import TargetFinder
 
 pytestmark = pytest.mark.trains
 
@@ -120,7 +120,9 @@ def test_the_right_events_are_those_that_give_the_label(tracker):
     sample = Sample(tracker.ontology, [Passage(exchanges, [first, {"order/count": "5", "order/day": "2027-03-05"}])])
     featurizer = tracker.checkpoint.featurizer.on(date(2027, 3, 1))
     turns = list(map(featurizer.turn, exchanges))
-    targets = make_part(featurizer, sample, turns, window=8).targets
+    finder = TargetFinder(sample.ontology, tracker.checkpoint.model.schema, turns, window=8)
+    finder.add(sample.passages[0])
+    targets = finder.targets()
     events = [*tracker.checkpoint.model.events(), *(mention.key for turn in turns for mention in turn.mentions)]
 
     def right(turn, slot):

@@ -120,7 +120,19 @@ def test_a_teacher_mends_wrong_labels(cli, toy_model, toy_encoder, tmp_path):
 
 def test_new_heads_are_trained_on_a_fixed_encoder(cli, toy_model, toy_data, toy_encoder, tmp_path):
     flags = toy.flags(toy_encoder, inherit="encoder", encoder_learning_rate=0, learning_rate=1e-5)
-    cli("train", "--data", toy_data, "--output", tmp_path / "model", "--epochs", 1, "--init-from", toy_model, *flags, brief=True)
+    cli(
+        "train",
+        "--data",
+        toy_data,
+        "--output",
+        tmp_path / "model",
+        "--epochs",
+        1,
+        "--init-from",
+        toy_model,
+        *flags,
+        brief=True,
+    )
     old, new = (Tracker.from_pretrained(own).checkpoint.model.state_dict() for own in (toy_model, tmp_path / "model"))
     kept = {name for name in old if name.startswith("encoder.")} | {"tag_projection.weight"}
     assert all(torch.allclose(old[name], new[name], atol=1e-6) for name in kept)

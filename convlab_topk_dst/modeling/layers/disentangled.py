@@ -63,7 +63,8 @@ class DisentangledAttention(nn.Module):
         choice = (scores + (slot_query @ self.slot_key_bias.T)[:, None]).softmax(-1)
         every_pair = (choice @ readings).view(batch, heads, turns, domains * len(names.bare_slots), -1)
         if self.pairs is None:
-            picked = every_pair.index_select(3, names.domain_of * len(names.bare_slots) + names.bare_slot_of)
+            bare_slots = names.bare_slot_of.amax(0) + 1  # A tensor, as a graph takes schemas of any size.
+            picked = every_pair.index_select(3, names.domain_of * bare_slots + names.bare_slot_of)
             real_pairs = picked.permute(0, 2, 3, 1, 4).flatten(-2)
         else:
             real_pairs = torch.einsum("sp,bhtpd->btshd", self.pairs, every_pair).flatten(-2)

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, replace
-from itertools import combinations, count
+from functools import partial, reduce
+from itertools import chain, combinations, count
 from typing import Any, NamedTuple, Sequence, Union
 
 import numpy as np
@@ -100,14 +102,17 @@ class Graph:
         return self("Concat", *parts, axis=0)
 
     def _size(self, wanted: Varying) -> str:
-        for size, (name, axis) in self._sizes.items():
-            times = wanted.first // size.first
-            if wanted == (times * size.first, times * size.second):
-                found = self("Shape", name, start=axis, end=axis + 1)
+        """As a product of the sizes that tensors have had so far, and of a constant."""
+        for factors in chain.from_iterable(combinations(self._sizes, n) for n in (1, 2, 3)):
+            first, second = map(math.prod, zip(*factors))
+            times = wanted.first // first
+            if wanted == (times * first, times * second):
+                sizes = [
+                    self("Shape", name, start=axis, end=axis + 1)
+                    for name, axis in map(self._sizes.__getitem__, factors)
+                ]
+                found = reduce(partial(self, "Mul"), sizes)
                 return found if times == 1 else self("Mul", found, times)
-        for one, other in combinations(self._sizes, 2):
-            if wanted == (one.first * other.first, one.second * other.second):
-                return self("Mul", self._size(one), self._size(other))
         raise NotImplementedError(f"no tensor so far has the size {wanted}")
 
     def serialized(self, outputs: dict[str, Any]) -> bytes:

@@ -4,7 +4,7 @@ The words are those of ``v2``. A network does not see a reading's key, so the re
 one run of words differ in their ``Form``.
 """
 
-from .keys import reading_type, shift_unit, shifted
+from .keys import nights_until, reading_type, shift_unit, shifted
 from .reading import read_typed
 
-__all__ = ["read_typed", "reading_type", "shift_unit", "shifted"]
+__all__ = ["nights_until", "read_typed", "reading_type", "shift_unit", "shifted"]

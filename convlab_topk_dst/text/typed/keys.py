@@ -2,7 +2,8 @@
 
 A shift's key starts with a space, which no value's key does, and ends with its unit: ``" +60 minutes"``,
 ``" -2 count"``, ``" next friday days"``, ``" nearest 7 days"`` for the 7th,
-``" nearest 15 minutes"`` for a quarter past.
+``" nearest 15 minutes"`` for a quarter past, ``" leaving -1 days"`` for a stay's last night,
+``" until sunday nights"``.
 """
 
 from __future__ import annotations
@@ -19,7 +20,8 @@ from ..v2.days import WEEKDAYS
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _NUMBER = re.compile(r"-?\d+(\.\d+)?")
 _SHIFT = re.compile(
-    r" (?:(?P<amount>[+-]\d+(?:\.\d+)?)|(?P<anchor>next|nearest|previous) (?P<target>\w+)) (?P<unit>minutes|days|count)"
+    r" (?:(?P<leaving>leaving )?(?P<amount>[+-]\d+(?:\.\d+)?)|(?P<anchor>next|nearest|previous|until) (?P<target>\S+))"
+    r" (?P<unit>minutes|days|count|nights)"
 )
 
 
@@ -39,16 +41,18 @@ def reading_type(key: str) -> str | None:
 
 
 def shift_unit(key: str) -> str | None:
-    """``minutes``, ``days`` or ``count`` for a shift's key, and ``None`` for any other."""
+    """``minutes``, ``days``, ``count`` or ``nights`` for a shift's key, and ``None`` for any other."""
     shift = _SHIFT.fullmatch(key)
     return shift["unit"] if shift else None
 
 
-def shifted(key: str, value: str) -> str | None:
-    """A slot's value after a shift, or ``None`` if the shift does not apply to it."""
+def shifted(key: str, value: str, stay: str = "") -> str | None:
+    """A slot's value after a shift, or ``None`` if the shift does not apply to it. ``stay`` is a number of nights."""
     shift = _SHIFT.fullmatch(key)
-    if not shift:
+    if not shift or shift["unit"] == "nights":
         return None
+    if shift["leaving"]:
+        return shifted(f" {int(stay) + int(shift['amount']):+d} days", value) if stay.isdecimal() else None
     if shift["unit"] == "minutes":
         return _shifted_time(value, shift)
     if shift["unit"] == "count":
@@ -56,6 +60,19 @@ def shifted(key: str, value: str) -> str | None:
     if value in WEEKDAYS and shift["amount"]:
         return WEEKDAYS[(WEEKDAYS.index(value) + int(shift["amount"])) % 7]
     return _shifted_date(value, shift) if _DATE.fullmatch(value) else None
+
+
+def nights_until(key: str, first_day: str) -> str | None:
+    """From a weekday or a date to the day in a key such as ``" until sunday nights"``."""
+    last_day = key.split()[1]
+    if _DATE.fullmatch(first_day) and _DATE.fullmatch(last_day):
+        nights = (date.fromisoformat(last_day) - date.fromisoformat(first_day)).days
+        return str(nights) if nights > 0 else None
+    if _DATE.fullmatch(first_day):
+        first_day = WEEKDAYS[date.fromisoformat(first_day).weekday()]
+    if first_day in WEEKDAYS and last_day in WEEKDAYS:
+        return str((WEEKDAYS.index(last_day) - WEEKDAYS.index(first_day)) % 7 or 7)
+    return None
 
 
 def next_weekday(start: date, weekday: int) -> date:

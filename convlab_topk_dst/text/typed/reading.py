@@ -14,6 +14,7 @@ from .amounts import find_amounts
 from .counts import count_readings
 from .dates import date_readings
 from .keys import reading_type
+from .leaving import leaving_readings
 from .numbers import number_readings
 from .pieces import cut_numbers, in_pieces
 from .shifts import party_shifts, shift_readings
@@ -35,7 +36,8 @@ def read_typed(text: str, today: date | None) -> Utterance:
     guesses = [*number_readings(line, amounts), *count_readings(line, amounts), *bare_hours(line)]
     if words is not plain.words:
         guesses = _outside_times(guesses, line, words, text)
-    found = [*date_readings(line, amounts, today), *guesses, *time_readings(line), *shift_readings(line, amounts)]
+    dates = list(date_readings(line, amounts, today))
+    found = [*dates, *guesses, *time_readings(line), *shift_readings(line, amounts), *leaving_readings(line, dates)]
     readings = [reading for reading in known if not _UNTIDY_NUMBER.fullmatch(reading.key)]
     readings += _placed(found, line, words)
     if cut.words:

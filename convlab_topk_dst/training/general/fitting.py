@@ -144,7 +144,7 @@ class Fitting:
         """Leaves the weights as they will be stored."""
         accelerator, config = start_accelerator(cpu=device.type == "cpu"), replace(self.config, epochs=1)
         steps = Steps(checkpoint, rows, config, (accelerator.process_index, accelerator.num_processes))
-        trainer = Trainer(Objective(checkpoint.model, config), steps, config, accelerator, state)
+        trainer = Trainer(Objective([checkpoint.model], config), steps, config, accelerator, state)
         trainer.run(None)
         checkpoint.model.cpu().zero_grad()
         checkpoint.set_weights(unpack(checkpoint.packed()))

@@ -16,6 +16,7 @@ from ...modeling.general import GeneralModel
 from ...modeling.layers.attention import Cache
 from ...modeling.network import Network
 from ...modeling.schema import Schema
+from ...ontology.slots import Ontology
 from ...runtime.inputs import Featurizer, Turn
 from ...storage.checkpoint import Checkpoint
 from ..presets import TrainingConfig
@@ -25,6 +26,7 @@ from .targets import TargetFinder, Targets
 
 _MARKS = re.compile(r"[.,?!]+(?=\s|$)")
 _LOWER_CASE = 0.25
+_KEPT_ONTOLOGIES = 64
 
 
 class Part(NamedTuple):
@@ -40,6 +42,13 @@ class Step(NamedTuple):
     """For torch's dropout."""
 
 
+class _Prepared(NamedTuple):
+    ontology: Ontology
+    featurizer: Featurizer
+    schema: Schema
+    description: Description
+
+
 class Steps:
     """One process's share of each step. ``rows`` are all that the run learns from, in order, so it has one epoch."""
 
@@ -49,6 +58,7 @@ class Steps:
         """``process`` is this one's number and how many there are."""
         self._checkpoint, self._rows, self._config = checkpoint, rows, config
         self._process, self._processes = process
+        self._prepared: dict[int, _Prepared] = {}
         self.per_epoch = max(len(rows) // config.batch_size, 1)
 
     def load(self, numbers: range, device: torch.device) -> Iterator[Step]:
@@ -61,10 +71,25 @@ class Steps:
     def _row(self, place: int, random: Random) -> Part:
         sample = self._rows[place](random)
         sample = sample._replace(passages=[self._retyped(passage, random) for passage in sample.passages])
-        featurizer = self._checkpoint.featurizer.for_ontology(sample.ontology).on(sample.today)
+        _, featurizer, schema, description = self._prepare(sample.ontology)
+        featurizer, window = featurizer.on(sample.today), self._checkpoint.model.config.window
         turns = [featurizer.turn(exchange) for passage in sample.passages for exchange in passage.exchanges]
         turns = [self._drop_words(turn, random) for turn in self._hide_mentions(turns, sample, random)]
-        return make_part(featurizer, sample, turns, self._checkpoint.model.config.window)
+        finder = TargetFinder(sample.ontology, schema, turns, window)
+        for passage in sample.passages:
+            finder.add(passage)
+        batch = featurizer.in_a_row(turns, [len(passage.exchanges) for passage in sample.passages], window)
+        return Part(batch, schema, description, finder.targets())
+
+    def _prepare(self, ontology: Ontology) -> _Prepared:
+        """Rows may share an ontology, and a large one takes longer to prepare than its row."""
+        if id(ontology) not in self._prepared:
+            if len(self._prepared) == _KEPT_ONTOLOGIES:
+                self._prepared.clear()
+            featurizer, schema = self._checkpoint.featurizer.for_ontology(ontology), general_schema(ontology)
+            tokens = list(map(featurizer.tokens, texts(schema, ontology.descriptions)))
+            self._prepared[id(ontology)] = _Prepared(ontology, featurizer, schema, Description.of(schema, tokens))
+        return self._prepared[id(ontology)]
 
     def _retyped(self, passage: Passage, random: Random) -> Passage:
         """The user's words, without capitals or punctuation."""
@@ -89,30 +114,28 @@ class Steps:
         return turn._replace(tokens=tokens)
 
 
-def make_part(featurizer: Featurizer, sample: Sample, turns: Sequence[Turn], window: int) -> Part:
-    schema = general_schema(sample.ontology)
-    tokens = list(map(featurizer.tokens, texts(schema, sample.ontology.descriptions)))
-    finder = TargetFinder(sample.ontology, schema, turns, window)
-    for passage in sample.passages:
-        finder.add(passage)
-    batch = featurizer.in_a_row(turns, [len(passage.exchanges) for passage in sample.passages], window)
-    return Part(batch, schema, Description.of(schema, tokens), finder.targets())
-
-
 class Objective(nn.Module):
-    """A step's loss, for each of its turns."""
+    """A step's loss, for each of its turns. Several networks share the first one's encoder."""
 
-    def __init__(self, model: Network, config: TrainingConfig) -> None:
+    def __init__(self, models: Sequence[Network], config: TrainingConfig) -> None:
         super().__init__()
-        self.models, self._act_weight = nn.ModuleList([model]), config.act_weight
+        self._models = cast("list[GeneralModel]", list(models))
+        self.models, self._act_weight = nn.ModuleList(models), config.act_weight
+        for other in self._models[1:]:
+            other.share_encoding(self._models[0])
 
     def forward(self, step: Step) -> Tensor:
-        model = cast(GeneralModel, self.models[0])
-        losses = [self._loss(model, part) for part in step.parts]
-        return torch.stack(losses).sum() / sum(len(part.batch.turns) for part in step.parts)
+        losses = [loss for part in step.parts for loss in self._losses(part)]
+        turns = sum(len(part.batch.turns) for part in step.parts)
+        return torch.stack(losses).sum() / (turns * len(self._models))
 
-    def _loss(self, model: GeneralModel, part: Part) -> Tensor:
-        device = model.encoder.words.weight.device
-        output = model.score(part.batch.to(device), Cache(), model.describe(part.schema, part.description))
-        with torch.autocast(device.type, enabled=False):
-            return summed_loss(output, part.targets.to(device), self._act_weight)
+    def _losses(self, part: Part) -> Iterator[Tensor]:
+        device = self._models[0].encoder.words.weight.device
+        batch, targets = part.batch.to(device), part.targets.to(device)
+        schemas = [model.describe(part.schema, part.description) for model in self._models]
+        encoded = self._models[0].encode(batch, Cache(), schemas[0])
+        for model, schema in zip(self._models, schemas):
+            output = model.score(encoded, batch, Cache(), schema)
+            with torch.autocast(device.type, enabled=False):
+                loss = summed_loss(output, targets, self._act_weight)
+            yield loss

@@ -14,7 +14,7 @@ from ...modeling.layers.spans import MAX_SPAN_TOKENS
 from ...modeling.schema import Schema
 from ...ontology.mentions import Phrases
 from ...ontology.relative import is_relative
-from ...ontology.shifts import shifted_key
+from ...ontology.shifts import can_shift, shifted_key
 from ...ontology.slots import DONTCARE, EMPTY, Ontology
 from ...runtime.inputs import Turn
 from ..labels import UNLABELLED, act_labels
@@ -128,12 +128,12 @@ class TargetFinder:
                 self._right[turn, row, 1 + source] = True
 
     def _take_shifted(self, turn: int, row: int, keys: Sequence[str], before: Keys) -> None:
-        rows = self._schema.rows
+        held = [accepted[0] for accepted in before]
         for event, mention in enumerate(self._turns[turn].mentions, self._first_mentions[turn]):
-            if is_relative(mention.key):
-                sources = np.zeros((2, len(rows)), bool)
+            if is_relative(mention.key) and can_shift(self._schema.rows[row], mention.key):
+                sources = np.zeros((2, len(held)), bool)
                 for source in self._sources[row]:
-                    key = shifted_key(mention.key, rows[row], rows[source], before[source][0], self._ontology)
+                    key = shifted_key(mention.key, row, source, held, self._ontology)
                     sources[:, source] = key is not None, key in keys
                 if sources[1].any():
                     self._shifts.append((turn, row, event))

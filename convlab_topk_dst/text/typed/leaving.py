@@ -1,0 +1,37 @@
+"""The end of a stay: "the day we leave" follows from the stay, and "until Sunday" gives it."""
+
+from __future__ import annotations
+
+import re
+from typing import Iterator, Sequence
+
+from ..types import Form, Mention
+from ..v2.days import WEEKDAYS
+from ..v2.line import Line, vocabulary
+
+_LEAVE = r"(?:leave|leaves|leaving|depart|departs|check(?:s|ing)? ?out|(?:go|going|head|heading) (?:home|back))"
+_LEAVING_DAY = re.compile(
+    r" (?:(?:day|night|morning|evening|afternoon)(?: (?P<side>before|after))?(?: (?:that|when|on which|of))?"
+    rf"(?: [a-z]+){{0,3}}? (?:{_LEAVE}|departure|ends|is over|is up)"
+    r"|(?:check(?:ing)? ?out|departure|leaving) (?:day|date|morning)"
+    rf"|(?:when|once|after|as)(?: [a-z]+){{0,3}}? (?:{_LEAVE}|(?:stay|booking) (?:ends|is over|is up))"
+    r"|(?:last|final) (?:day|morning)|(?P<eve>(?:last|final) (?:night|evening))"
+    r"|(?:end of|after)(?: [a-z]+){1,2}? stay)(?= )"
+)
+_CUES = vocabulary(
+    "leave leaves leaving depart departs departure out checkout home back ends over up last final stay "
+    "until till til through thru to extend"
+)
+
+
+def leaving_readings(line: Line, days: Sequence[Mention]) -> Iterator[Mention]:
+    """``days`` has the line's dates."""
+    if _CUES.isdisjoint(line.texts):
+        return
+    for match in _LEAVING_DAY.finditer(line.text):
+        offset = -1 if match["eve"] or match["side"] == "before" else int(match["side"] == "after")
+        yield Mention(*line.run(*match.span()), f" leaving {offset:+d} days", Form.FORWARD)
+    weekdays = (Mention(at, at, word, Form.DATE) for at, word in enumerate(line.texts) if word in WEEKDAYS)
+    for first, last, key, form in (*weekdays, *days):
+        if form == Form.DATE:
+            yield Mention(first, last, f" until {key} nights", Form.NEXT)
