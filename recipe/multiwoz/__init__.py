@@ -1,0 +1,1 @@
+"""Stage two: `topk` and `ddsa`, from the general checkpoint."""

@@ -1,0 +1,116 @@
+"""Train `topk` and `ddsa` together from the general checkpoint. The same command resumes a killed run."""
+
+from __future__ import annotations
+
+import shutil
+from argparse import ArgumentParser
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Mapping
+
+import torch
+
+from convlab_topk_dst.data.corpus import Corpus, load_corpus
+from convlab_topk_dst.data.dialogues import Dialogue
+from convlab_topk_dst.decoding.settings import Decoding
+from convlab_topk_dst.recipes.multiwoz.composing import compose
+from convlab_topk_dst.recipes.multiwoz.recipe import prepare
+from convlab_topk_dst.runtime.hardware import describe
+from convlab_topk_dst.storage.checkpoint import Checkpoint
+from convlab_topk_dst.storage.credits import WRITTEN
+from convlab_topk_dst.storage.downloads import locate_checkpoint
+from convlab_topk_dst.storage.saving import save_checkpoint
+from convlab_topk_dst.storage.weights import digest, unpack
+from convlab_topk_dst.training.general.fitting import SETTINGS
+from convlab_topk_dst.training.general.steps import Objective, Steps
+from convlab_topk_dst.training.loop import Trainer, start_accelerator
+from convlab_topk_dst.training.presets import TrainingConfig
+from convlab_topk_dst.training.start import from_checkpoint
+from convlab_topk_dst.training.workspace import STATE, check_output, claim
+
+from .conversations import conversations
+from .mixture import SHARES, mixed_rows
+from .ontology import multiwoz_ontology
+
+ROWS = 22_500
+HEADS = {"topk": {}, "ddsa": {"reader": "disentangled", "layers": 0}}
+TRAINING = TrainingConfig(
+    epochs=1.0,
+    batch_size=6,
+    encoder_learning_rate=1.8e-4,
+    learning_rate=6e-4,
+    warmup=0.02,
+    averaging=0.1,
+    word_dropout=0.01,
+    punctuation_dropout=0.15,
+    mention_dropout=0.15,
+    act_weight=2.0,
+    save_steps=100,
+    storage="compact",
+)
+DECODING = Decoding(rules=("silence", "vacant", "ruled_out", "faint", "negligible"))
+_REFERENCES, _COMPOSED = 0.1, 16_000
+
+
+def training_dialogues(corpus: Corpus, checkpoint: Checkpoint) -> dict[str, list[Dialogue]]:
+    train = corpus.split("train")
+    real = prepare(checkpoint, train, repair_labels=True, references=_REFERENCES, everyday=0, seed=0)
+    composed = compose(checkpoint.ontology, real[: len(train)], _COMPOSED, 0)
+    return {"real": real, "written": conversations("train", checkpoint), "composed": composed}
+
+
+def train(data: Path, start: str, output: Path, config: TrainingConfig, rows: int, shares: Mapping[str, float]) -> None:
+    check_output(output, overwrite=False)
+    accelerator, work = start_accelerator(), output.with_name(f"{output.name}.partial")
+    general = Checkpoint.read(locate_checkpoint(start), start)
+    if accelerator.is_main_process:
+        claim(work, [asdict(config), rows, shares, general.stored().digest], overwrite=False)
+    corpus = load_corpus(data / "unified_datasets" / "multiwoz24")
+    ontology = multiwoz_ontology(corpus)
+    torch.manual_seed(config.seed)
+    checkpoints = [from_checkpoint(general, replace(general.model.config, **head), ontology) for head in HEADS.values()]
+    mixture = mixed_rows(training_dialogues(corpus, checkpoints[0]), checkpoints[0], rows, shares, config.seed)
+    steps = Steps(checkpoints[0], mixture, config, (accelerator.process_index, accelerator.num_processes))
+    accelerator.wait_for_everyone()
+    objective = Objective([checkpoint.model for checkpoint in checkpoints], config)
+    trainer = Trainer(objective, steps, config, accelerator, work / STATE)
+    trainer.run(None)
+    accelerator.end_training()
+    if not accelerator.is_main_process:
+        return
+    settings = {name: value for name, value in asdict(config).items() if name in SETTINGS}
+    for name, checkpoint in zip(HEADS, checkpoints):
+        checkpoint.model.cpu()
+        checkpoint.storage, checkpoint.decoding = config.storage, DECODING
+        checkpoint.set_weights(unpack(checkpoint.packed()))
+        checkpoint.training = {
+            "data": [corpus.name, WRITTEN],
+            "recipe": False,
+            "started_from": general.origin(),
+            "preset": name,
+            "settings": {**asdict(checkpoint.model.config), **settings, "rows": rows},
+            "processes": accelerator.num_processes,
+            "hardware": describe(accelerator.device),
+            "precision": trainer.precision,
+            "minutes": round(trainer.progress.seconds / 60, 1),
+            "weights": digest(checkpoint.packed()),
+        }
+        save_checkpoint(checkpoint, output / name, None)
+    shutil.rmtree(work)
+
+
+def main() -> None:
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True, help="the folder that recipe/convert/README.md describes")
+    parser.add_argument("--output", type=Path, required=True, help="gets the folders topk and ddsa")
+    parser.add_argument("--init-from", default="general", metavar="MODEL")
+    parser.add_argument("--rows", type=int, default=ROWS, help="of about 220 tokens each")
+    parser.add_argument("--shares", nargs="+", default=[], metavar="SET=PERCENT", help="in place of the usual ones")
+    options = parser.parse_args()
+    changed = {name: float(share) for name, share in (pair.split("=") for pair in options.shares)}
+    shares = {name: share for name, share in {**SHARES, **changed}.items() if share}
+    train(options.data, options.init_from, options.output.resolve(), TRAINING, options.rows, shares)
+
+
+if __name__ == "__main__":
+    main()
