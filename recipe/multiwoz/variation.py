@@ -10,7 +10,7 @@ from typing import Callable, Mapping, Sequence
 
 from convlab_topk_dst.data.dialogues import Dialogue, Exchange
 from convlab_topk_dst.data.renaming import Renamer
-from convlab_topk_dst.ontology.slots import Slot
+from convlab_topk_dst.ontology.slots import Ontology, Slot
 from convlab_topk_dst.recipes import invented
 from convlab_topk_dst.storage.checkpoint import Checkpoint
 from convlab_topk_dst.text.speech import as_recognised
@@ -22,7 +22,7 @@ from .ontology import Town, made_up_town
 
 _RENAMED, _RENAMED_VALUES, _SWAPPED_VALUES = 0.4, 0.85, 0.2
 """The share of dialogues that get invented names, of their values that do, and of the others' that get known ones."""
-_TOWNS, _IN_TOWN = 40, 0.15
+_TOWNS, _IN_TOWN, _NARROWED = 40, 0.15, 0.15
 _WITH_TODAY, _DATED, _DATED_WITHOUT_TODAY = 0.15, 0.5, 0.02
 _SPOKEN, _SYSTEM_SPOKEN = 0.12, 0.5
 _DATE_FORMATS = (
@@ -40,6 +40,7 @@ class Variation:
         self._renamer = Renamer(self._ontology, {slot.label for slot in slots if slot.open})
         self._swapper = Renamer(self._ontology, {slot.label for slot in slots if slot.database}, known=True)
         self._towns: dict[int, Town] = {}
+        self._by_domains: dict[frozenset[str], Ontology] = {}
 
     def sample(self, dialogues: Sequence[Dialogue], random: Random) -> Sample:
         town = self._town(random.randrange(_TOWNS)) if random.random() < _IN_TOWN else Town(self._ontology, {})
@@ -50,7 +51,15 @@ class Variation:
             if random.random() < (_DATED if today else _DATED_WITHOUT_TODAY):
                 dialogue = _dated(dialogue, today, random)
             varied.append(_spoken(dialogue, random) if random.random() < _SPOKEN else dialogue)
-        return Sample(town.ontology, [passage for dialogue in varied for passage in passages(dialogue)], today)
+        ontology = self._narrowed(varied) if not town.added and random.random() < _NARROWED else town.ontology
+        return Sample(ontology, [passage for dialogue in varied for passage in passages(dialogue)], today)
+
+    def _narrowed(self, dialogues: Sequence[Dialogue]) -> Ontology:
+        """With the dialogues' domains alone, as `domains=` runs the network."""
+        states = (state or {} for dialogue in dialogues for state in dialogue.states)
+        domains = frozenset(domain for state in states for domain, slots in state.items() if any(slots.values()))
+        slots = [slot for slot in self._ontology.slots if slot.domain in domains or not domains]
+        return self._by_domains.setdefault(domains, replace(self._ontology, slots=slots))
 
     def _town(self, number: int) -> Town:
         if number not in self._towns:
