@@ -16,9 +16,9 @@ from ..ontology.slots import Ontology
 from ..runtime.export.conversion import convert
 from ..runtime.export.kinds import FLOAT
 from ..runtime.export.recording import Tensors, record
-from ..runtime.inputs import Turn
 from ..runtime.kernels import int8_kernels
 from ..runtime.session import Session
+from ..runtime.turns import Turn
 from ..training.start import from_encoder
 
 

@@ -14,6 +14,10 @@ if TYPE_CHECKING:
     from ..tracking.tracker import Tracker
 
 
+_CAMBRIDGE = {"attraction/name", "hotel/name", "restaurant/name"}
+"""A tracker with these venues gets the agent on ConvLab's database."""
+
+
 def add_arguments(parser: ArgumentParser) -> None:
     add_schema(parser)
     add_model(parser)
@@ -49,7 +53,7 @@ def _agent(tracker: Tracker, options: Namespace) -> tuple[Any, str]:
     """The agent, or why there is none."""
     from ..pipeline.form_agent import FormAgent
 
-    if tracker.ontology.typed:
+    if tracker.ontology.typed and not tracker.ontology.venues.keys() >= _CAMBRIDGE:
         return FormAgent(tracker), ""
     try:
         from ..pipeline.chat_agent import chat_agent

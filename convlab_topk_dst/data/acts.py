@@ -20,9 +20,7 @@ def well_formed(acts: Any, ontology: Ontology | None = None) -> Acts:
     rows = [[*(str(part).lower() for part in act[:3]), str(act[3])] for act in listed if len(act) == 4]
     if not rows or ontology is None:
         return rows
-    pairs = [*(act[1:] for act in ontology.acts), *((slot.domain, slot.name) for slot in ontology.slots)]
-    domains = {domain.lower(): domain for domain, _ in pairs}
-    slots = {(domain.lower(), slot.lower()): slot for domain, slot in pairs}
+    domains, slots = ontology.names_by_lower_case
     return [
         [intent, domains.get(domain, domain), slots.get((domain, slot), slot), value]
         for intent, domain, slot, value in rows

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from typing import Any, Dict, Iterable, NamedTuple
 
-from ..modeling.network import KEEP, Event
-from ..ontology.relative import is_relative, resolve
 from ..ontology.slots import EMPTY, Ontology
 from ..runtime.reading import Reading
 from .belief import Belief, advance, certain, choose
@@ -50,10 +48,7 @@ class Decoder:
             reading = silence(reading)
         if not reading.events:
             return before._replace(reading=reading)
-        if self._ontology.typed:
-            reading = with_lists(with_shifts(reading, before.keys, self._ontology), before.keys, self._ontology)
-        else:
-            reading = self._resolved(reading, before.keys)
+        reading = self._resolved(reading, before.keys)
         after = self.standing(advance(before.belief, reading, self._ontology, self._decoding), reading)
         if "lapse" not in self._decoding.rules:
             return after
@@ -61,18 +56,8 @@ class Decoder:
         return after if belief is after.belief else self.standing(belief, reading)
 
     def _resolved(self, reading: Reading, before: list[str]) -> Reading:
-        """With a number for each relative key. One that means none, or that an earlier exchange had, keeps the slot."""
-        events, numbers = {}, set()
-        for position, odds in reading.events.items():
-            resolved: dict[Event, float] = {}
-            for event, share in odds.items():
-                if isinstance(event, str) and is_relative(event):
-                    number = resolve(event, position, before, self._ontology) if event in reading.said else None
-                    numbers.update([number] if number else [])
-                    event = number or KEEP
-                resolved[event] = resolved.get(event, 0.0) + share
-            events[position] = resolved
-        return reading._replace(events=events, said=reading.said | numbers, heard=reading.heard | numbers)
+        """With values in place of shifts and of a list's items."""
+        return with_lists(with_shifts(reading, before, self._ontology), before, self._ontology)
 
     def standing(self, belief: Belief, reading: Reading | None = None) -> Prediction:
         """The state that a belief stands for."""

@@ -6,10 +6,10 @@ import math
 from typing import Sequence
 
 from ..modeling.network import KEEP, Event
-from ..ontology.relative import is_relative
 from ..ontology.shifts import shifted_key
 from ..ontology.slots import Ontology
 from ..runtime.reading import Reading
+from ..text.types import is_relative
 
 
 def with_shifts(reading: Reading, before: Sequence[str], ontology: Ontology) -> Reading:

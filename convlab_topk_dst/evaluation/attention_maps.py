@@ -10,7 +10,7 @@ from tokenizers import Tokenizer
 
 from ..modeling.schema import Scope
 from ..ontology.slots import EMPTY
-from ..runtime.inputs import Turn
+from ..runtime.turns import Turn
 from ..tracking.tracker import Prediction
 from .scoring import Evaluation
 

@@ -9,12 +9,12 @@ from functools import lru_cache
 from typing import Any, Iterator, Sequence
 
 from ..data.dialogues import Dialogue, day_of
-from ..ontology.relative import is_relative
 from ..ontology.shifts import shifted_key
 from ..ontology.slots import EMPTY, Slot
 from ..runtime.spelled import SpanSearch
 from ..storage.checkpoint import Checkpoint
 from ..storage.score_names import percent
+from ..text.types import is_relative
 
 WARN_ABOVE = 0.05
 _SAMPLE, _SLOTS_NAMED = 500, 3

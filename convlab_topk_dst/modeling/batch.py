@@ -22,7 +22,7 @@ class Batch(NamedTuple):
     turns: Tensor
     """[T]: the exchanges to score."""
     tags: Tensor
-    """[B, L, S]: whether the token is part of a value of the slot."""
+    """[B, L, 0]. For a legacy network it is [B, L, S]: whether the token is part of a value of the slot."""
     mention_spans: Tensor
     """[B, M, 2]: first and last token."""
     mention_turns: Tensor
@@ -46,5 +46,4 @@ class Batch(NamedTuple):
     def within(self, scope: Scope | None) -> Batch:
         if scope is None:
             return self
-        slots = scope.slots.to(self.tags.device)
-        return self._replace(tags=self.tags[..., slots], mention_slots=self.mention_slots[..., slots])
+        return self._replace(mention_slots=self.mention_slots[..., scope.slots.to(self.tokens.device)])

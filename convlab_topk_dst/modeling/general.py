@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from typing import NamedTuple, Sequence
 
 import torch
@@ -79,16 +80,25 @@ class GeneralModel(Network):
 
         # Each slot scores its events.
         mention_hints, token_hints = self.hints(batch)
-        keep, copy, mentions, query = self.pointer(slots, batch, context, schema.copy_bias, mention_hints)
+        keep, copies, mentions, query = self.pointer(slots, batch, context, schema.copy_bias, mention_hints)
         mentions = mentions + _at_mentions(new_cues[..., -1], batch, cache)
         starts, stops = self.spans(query, batch, context, token_hints)
         starts = starts + cues[:, -1:] + schema.span_bias
         candidates = self.matching(slots, schema.values) + self.shift + schema.candidate_bias
         clear = keep + self.clearing(slots, schema.names)
         pointed = [_with_competition(mentions), _with_competition(starts)]
-        events = torch.cat([keep, copy, clear, candidates, *pointed], -1)
+        events = torch.cat([keep, copies, clear, candidates, *pointed], -1)
         stops = stops[:, None, None] + self._stops_by_slot(slots, context)
         return Output(events, self.find_acts(context, batch, events), stops, reading, mixing)
+
+    def for_ontology(self, ontology: Ontology) -> GeneralModel:
+        """One with these very layers. Its ontology has the same acts, or none."""
+        other = copy.copy(self)
+        other._modules, other._buffers = dict(self._modules), dict(self._buffers)
+        other.use_schema(general_schema(ontology))
+        other.acts = self.acts if ontology.acts else None
+        other._texts, other._vectors = texts(other.schema, ontology.descriptions), None
+        return other
 
     def share_encoding(self, other: GeneralModel) -> None:
         """Give up the weights that ``encode`` uses for those of the other."""

@@ -52,9 +52,8 @@ class Network(nn.Module):
     def __init__(self, config: ModelConfig, shape: EncoderShape, schema: Schema, *, window: int, pairs: bool) -> None:
         """With ``pairs``, DDSA learns its map along the domain x slot axis."""
         super().__init__()
-        self.config, self.shape, self.schema = config, shape, schema
-        for name in ("candidates", "domain_of", "bare_slot_of", "act_parts"):
-            self.register_buffer(name, getattr(schema, name), persistent=False)
+        self.config, self.shape = config, shape
+        self.use_schema(schema)
         self.encoder = Encoder(shape, window=window, dropout=config.dropout)
         self.reader = self._reader(window, pairs)
         self.mixers = nn.ModuleList(
@@ -69,6 +68,11 @@ class Network(nn.Module):
         )
         self.matching = ValueMatching(width=config.width)
         self.acts = ActHead(hidden=shape.hidden, width=config.width, parts=len(schema.parts)) if schema.parts else None
+
+    def use_schema(self, schema: Schema) -> None:
+        self.schema = schema
+        for name in ("candidates", "domain_of", "bare_slot_of", "act_parts"):
+            self.register_buffer(name, getattr(schema, name), persistent=False)
 
     def _reader(self, window: int, pairs: bool) -> nn.Module:
         config, schema = self.config, self.schema

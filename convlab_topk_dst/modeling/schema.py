@@ -9,6 +9,9 @@ from torch import Tensor
 
 from ..ontology.slots import DONTCARE, EMPTY, Ontology, Slot
 
+FEW_SLOTS = 64
+"""An ontology up to this size is learnt and scored whole. Of a larger one, each dialogue has only its own domains."""
+
 
 class Scope(NamedTuple):
     """Some of a schema's domains, as positions in its lists."""
@@ -31,8 +34,6 @@ class Schema:
         self.holds = ontology.holds
         self.sources.fill_diagonal_(self.holds)
         self.open = torch.tensor([slot.open for slot in slots])
-        self.like = [{ontology.index[label]: share for label, share in slot.like.items()} for slot in slots]
-        self.fillable = torch.tensor([bool(slot.values) for slot in slots])
 
         texts = {EMPTY: "none", DONTCARE: "dont care"}
         for slot, keys in zip(slots, fixed):

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from functools import lru_cache
 from typing import Container, Iterable, Iterator, Sequence
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from ..text.types import PUNCTUATION, Form, Mention, Utterance
+from ..text.types import PUNCTUATION, Form, Mention, Utterance, is_relative
 from ..text.v2.keys import same_numbers
 from ..text.web import decoded
 from .look_alikes import is_spelled, plain_key, spellings
-from .relative import is_relative
 from .shifts import can_shift
 from .slots import DONTCARE, Ontology, Slot
 
@@ -23,20 +23,24 @@ class Phrases:
     """A set of keys, searched for in sequences of stems."""
 
     def __init__(self, keys: Sequence[str]) -> None:
-        self._keys = set(keys)
-        self._prefixes = {key[:end] for key in keys for end in range(1, len(key) + 1)}
+        self._keys = sorted(keys)
 
     def find(self, stems: Sequence[str]) -> Iterator[tuple[int, int, str]]:
         """Each span's first and last position, and its key. Punctuation inside a span is passed over."""
         for first, phrase in enumerate(stems):
             last = first
-            while phrase in self._prefixes:
-                if phrase in self._keys:
+            while (nearest := self._first_from(phrase)) and nearest.startswith(phrase):
+                if nearest == phrase:
                     yield first, last, phrase
                 last += 2 if stems[last + 1 : last + 2] and stems[last + 1] in PUNCTUATION else 1
                 if last >= len(stems):
                     break
                 phrase += stems[last]
+
+    def _first_from(self, phrase: str) -> str:
+        """In sorted order, the keys that start with a phrase come right after it."""
+        place = bisect_left(self._keys, phrase)
+        return self._keys[place] if phrase and place < len(self._keys) else ""
 
 
 class MentionFinder:
@@ -166,10 +170,8 @@ class MentionFinder:
 
     def _slots_of(self, key: str) -> list[int]:
         """The positions of the slots for which a mention of this value counts."""
-        if is_relative(key) and self._ontology.typed:
-            return [position for position, slot in enumerate(self._rows) if can_shift(slot, key)]
         if is_relative(key):
-            return [position for position, slot in self._counted if slot.kind == "number" and slot.values]
+            return [position for position, slot in enumerate(self._rows) if can_shift(slot, key)]
         unlisted = (position for position, slot in self._counted if key not in slot.values and slot.accepts(key))
         return [*self._spoken.get(key, ()), *unlisted]
 

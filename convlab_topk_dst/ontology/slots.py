@@ -122,6 +122,11 @@ class Ontology:
         """Whether its slots' types are declared, as the general network needs."""
         return self.normaliser >= TYPED
 
+    @property
+    def follows_clock(self) -> bool:
+        """Whether dates are read from today's unless a day is given. MultiWOZ's labels know only weekdays."""
+        return self.typed and (not self.lower_case or any(slot.kind == "date" for slot in self.slots))
+
     @cached_property
     def list_items(self) -> list[tuple[int, str]]:
         """Each item that a list may hold: the list's position, and the item's key."""
@@ -130,6 +135,8 @@ class Ontology:
     @property
     def rows(self) -> list[Slot]:
         """What the network scores: the slots, and then a slot of its own for each item that a list may hold."""
+        if not self.list_items:
+            return self.slots
         rows = [replace(slot, values={DONTCARE: DONTCARE}) if slot.kind == "list" else slot for slot in self.slots]
         for at, key in self.list_items:
             slot = self.slots[at]
@@ -145,6 +152,13 @@ class Ontology:
     def index(self) -> dict[str, int]:
         """Each slot's position, by its label."""
         return {slot.label: position for position, slot in enumerate(self.slots)}
+
+    @cached_property
+    def names_by_lower_case(self) -> tuple[dict[str, str], dict[tuple[str, str], str]]:
+        """Of the domains, and of the slots that the state or an act has, by domain and slot."""
+        pairs = [*(act[1:] for act in self.acts), *((slot.domain, slot.name) for slot in self.slots)]
+        domains = {domain.lower(): domain for domain, _ in pairs}
+        return domains, {(domain.lower(), slot.lower()): slot for domain, slot in pairs}
 
     @property
     def domains(self) -> list[str]:

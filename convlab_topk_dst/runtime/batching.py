@@ -6,7 +6,7 @@ from typing import Iterator, NamedTuple, Sequence
 
 from ..modeling.network import Network
 from ..modeling.schema import Scope
-from .inputs import Turn
+from .turns import Turn
 
 _SHARE_TURNS = 8
 

@@ -22,11 +22,12 @@ from .batching import Extent, Footprint, Limits, shares
 from .export.kinds import Kernels
 from .graph_network import GraphNetwork
 from .hardware import attention_kernels, pick_kernels
-from .inputs import Featurizer, Turn
+from .inputs import Featurizer
 from .interpreter import Interpreter, Logits
 from .memories import EncodedWindow, Memories
 from .reading import Reading
 from .rivals import RivalsInterpreter
+from .turns import Turn
 
 _CPU_BYTES, _GPU_BYTES = 256 << 20, 2 << 30
 _CPU_BATCH_TOKENS, _GPU_BATCH_TOKENS = 512, 16384
@@ -55,8 +56,8 @@ class Engine:
 
         ``twin`` runs the same weights for another ontology. The general network shares its graphs with that one.
         """
-        self._device, self.featurizer = device, featurizer
-        self._model = _twin(model).prepare_for_inference(device, precision)
+        self._device, self._model, self.featurizer = device, model, featurizer
+        self._prepared = lru_cache(maxsize=1)(lambda: _twin(model).prepare_for_inference(device, precision))
         self._kernels = pick_kernels(precision, device)
         self.path = f"ONNX Runtime, {self._kernels.name}" if self._kernels else f"torch, {precision}"
         self._runner = lru_cache(maxsize=256)(self._make_runner)
@@ -118,11 +119,11 @@ class Engine:
         self._memories.keep((domains, self.featurizer.today, tuple(exchanges[-self.horizon :])), memory)
         return readings[0]
 
-    @torch.inference_mode()
     def run(self, batch: Batch, cache: Cache | None = None, scope: Scope | None = None) -> Output:
         """On torch in every precision, so with the attention's weights."""
-        with attention_kernels(self._device):
-            return self._model(batch.to(self._device), cache, scope)
+        network = self._prepared()
+        with torch.inference_mode(), attention_kernels(self._device):
+            return network(batch.to(self._device), cache, scope)
 
     def _make_runner(self, threads: int, domains: Domains) -> _Runner:
         scope = self._model.narrow(domains)
@@ -133,6 +134,7 @@ class Engine:
         graph = self._graph(self._kernels, threads, scope) if self._kernels else None
         if graph:
             return _Runner(graph, interpreter, limits._replace(row_tokens=_GRAPH_ROW_TOKENS))
+        self._prepared()
         if self._device.type != "cpu":
             limits = limits._replace(most_bytes=_GPU_BYTES, batch_tokens=_GPU_BATCH_TOKENS)
         return _Runner(partial(self._on_torch, scope), interpreter, limits)
@@ -143,9 +145,12 @@ class Engine:
         if scope and not isinstance(model, GeneralModel):
             return None
         if threads not in self._graphs:
-            self._graphs[threads] = GraphNetwork(model, self.featurizer, kernels, threads)
+            self._graphs[threads] = GraphNetwork(self._prepared(), self.featurizer, kernels, threads)
         graph = self._graphs[threads]
-        return graph.for_schema(model.vectors().within(scope), scope) if isinstance(model, GeneralModel) else graph
+        if not isinstance(model, GeneralModel):
+            return graph
+        with torch.no_grad():
+            return graph.for_schema(model.vectors().within(scope), scope)
 
     def _on_torch(self, scope: Scope | None, batch: Batch, cache: Cache) -> Logits:
         return Logits(*(part.float().cpu().numpy() for part in self.run(batch, cache, scope)[:3]))

@@ -24,9 +24,10 @@ from ..modeling.schema_encoder import SchemaVectors
 from ..text.types import Form, Mention
 from .export.kinds import Kernels
 from .graph_store import stored
-from .inputs import Featurizer, Turn
+from .inputs import Featurizer
 from .interpreter import Logits
 from .session import Session
+from .turns import Turn
 
 if TYPE_CHECKING:
     from .export.recording import Run, Tensors
@@ -53,7 +54,7 @@ class GraphNetwork:
         """The general network's graph takes the schema as an input, so one session serves them all."""
         other = copy.copy(self)
         other._scope = scope
-        arrays = {_SCHEMA + name: tensor.numpy() for name, tensor in schema._asdict().items()}
+        arrays = {_SCHEMA + name: tensor.cpu().numpy() for name, tensor in schema._asdict().items()}
         other._fixed_inputs, other._no_past = {**self._fixed_inputs, **arrays}, self._empty_cache(len(schema.slots))
         return other
 
@@ -119,7 +120,6 @@ def _run(
             schema = _example_schema(model, *schema_sizes)
             inputs["mention_slots"] = torch.ones(1, mentions, len(schema.slots), dtype=torch.bool)
             inputs.update((_SCHEMA + name, tensor) for name, tensor in schema._asdict().items())
-            inputs["tags"] = inputs["tags"][..., :0]
         return inputs
 
     earlier = Cache()

@@ -6,7 +6,7 @@ import copy
 from datetime import date
 from functools import lru_cache
 from itertools import accumulate
-from typing import Mapping, NamedTuple, Sequence
+from typing import Iterable, Sequence
 
 import numpy as np
 import torch
@@ -17,58 +17,15 @@ from ..modeling.batch import Batch
 from ..modeling.config import EncoderShape
 from ..ontology.hints import Hinter, Said, of_time
 from ..ontology.mentions import MentionFinder
-from ..ontology.relative import is_relative, relative_hint, relative_mentions
 from ..ontology.slots import Ontology
-from ..text.types import PUNCTUATION, Form, Hint, Mention, Utterance, Word
+from ..text.types import PUNCTUATION, Form, Hint, Mention, Tag, Utterance, Word, is_relative
 from ..text.web import opaque
+from .tags import word_tags
+from .turns import Tokenized, Turn
 
 MAX_UTTERANCE_TOKENS = 200
 """Of a longer utterance the model reads the start and the end, so tracking gives it one in pieces."""
 _MAX_WORD_TOKENS = 12
-
-
-class Turn(NamedTuple):
-    """An exchange as ``[CLS] system [SEP] user``."""
-
-    tokens: list[int]
-    user_start: int
-    """Where the second segment starts."""
-    mentions: list[Mention]
-    """With their spans in tokens."""
-    silent: bool = False
-    """The user said no word."""
-    text: Exchange = Exchange("", "")
-    firsts: Mapping[int, Word] = {}
-    """Each word but punctuation, by its first token. A span runs from one of these to one of ``lasts``."""
-    lasts: Mapping[int, Word] = {}
-    hints: Mapping[int, int] = {}
-    """The bits of each ``Hint`` that holds, by token."""
-    half: int = 0
-    """The bit for the half of the day that the exchange names, if it names one."""
-
-    def typed(self, first: int, last: int) -> str:
-        """A span of tokens, as it was typed."""
-        return self.text[first >= self.user_start][self.firsts[first].start : self.lasts[last].end]
-
-    def said(self) -> frozenset[str]:
-        """The keys of the values that the user mentions, other than inside a longer name."""
-        return self.heard(self.user_start)
-
-    def heard(self, start: int = 0) -> frozenset[str]:
-        """The same for both speakers, from the token ``start`` on."""
-        return frozenset(m.key for m in self.mentions if m.first >= start and m.form != Form.NESTED)
-
-
-class Tokenized(NamedTuple):
-    tokens: list[int]
-    mentions: list[Mention]
-    firsts: dict[int, Word]
-    lasts: dict[int, Word]
-    said: Said
-    starts: list[int]
-    """Each word's first token, and then the end."""
-    readings: Sequence[Mention]
-    """All of the normaliser's, also those that no slot can take."""
 
 
 class _Vocabulary:
@@ -83,19 +40,20 @@ class _Vocabulary:
 
 class Featurizer:
     today: date | None = None
-    hint_count = len(Hint)
+    hint_count, finding = len(Hint) + len(Tag), MentionFinder
 
     def __init__(self, tokenizer: Tokenizer, shape: EncoderShape, ontology: Ontology, hints: bool) -> None:
         self._tokenizer, self._shape, self._hints = tokenizer, shape, hints
         self.vocabulary = _Vocabulary(tokenizer)
         self._look_for(ontology)
         self._pieces = lru_cache(maxsize=65536)(self._split_word)
+        self._encode = lru_cache(maxsize=65536)(lambda text: tokenizer.encode(text, add_special_tokens=False).ids)
         self._limit = min(MAX_UTTERANCE_TOKENS, shape.positions // 2 - 1)
 
     def _look_for(self, ontology: Ontology) -> None:
         self._ontology, self._rows = ontology, len(ontology.slots) + len(ontology.list_items)
-        self.finder = MentionFinder(ontology, self.vocabulary)
-        self._hinter = Hinter(ontology, self.finder) if self._hints else None
+        self.finder = self.finding(ontology, self.vocabulary)
+        self._hinter = Hinter(ontology, self.finder)
 
     def for_ontology(self, ontology: Ontology) -> Featurizer:
         """One that looks for that ontology's values."""
@@ -111,7 +69,7 @@ class Featurizer:
 
     def tokens(self, text: str) -> list[int]:
         """The tokens of a name or a value."""
-        return self._read(text, 0, find=False).tokens or [self._shape.unknown]
+        return self._encode(text) or [self._shape.unknown]
 
     def fits(self, text: str) -> bool:
         """Whether all of an utterance is read at once."""
@@ -126,31 +84,26 @@ class Featurizer:
         tokens = [self._shape.cls, *system.tokens, self._shape.sep, *user.tokens]
         edges = {**system.firsts, **user.firsts}, {**system.lasts, **user.lasts}
         turn = Turn(tokens, len(system.tokens) + 1, system.mentions + user.mentions, not user.tokens, exchange, *edges)
-        return self._hinted(turn, self._hinter, system, user) if find and self._hinter else turn
+        return self._hinted(turn, system, user) if find and self._hints else turn
 
-    def _hinted(self, turn: Turn, hinter: Hinter, system: Tokenized, user: Tokenized) -> Turn:
-        by_word, half = hinter(system.said, user.said)
-        hints = {
-            token: bits
-            for starts, word_hints in zip((system.starts, user.starts), by_word)
-            for at, bits in word_hints.items()
-            for token in range(starts[at], starts[at + 1])
-        }
-        found = relative_mentions(system.said.words, user.said.words, user.said.mentions)
-        relative = _in_tokens([mention for mention in found if self.finder.slots_of(mention.key)], user.starts)
-        return turn._replace(mentions=turn.mentions + relative, hints=hints, half=half)
+    def _hinted(self, turn: Turn, system: Tokenized, user: Tokenized) -> Turn:
+        by_word, half = self._hinter(self._to_hint(system), self._to_hint(user))
+        hints: dict[int, int] = {}
+        for utterance, bits in zip((system, user), by_word):
+            for word, tag in self._tags(utterance):
+                bits[word] = bits.get(word, 0) | 1 << tag
+            for word, word_bits in bits.items():
+                hints.update(dict.fromkeys(range(utterance.starts[word], utterance.starts[word + 1]), word_bits))
+        return turn._replace(hints=hints, half=half)
 
-    def with_history(self, turns: Sequence[Turn], previous: Sequence[str]) -> Turn:
-        """The papers' input for the last of ``turns``: ``[CLS] history state [SEP] turn [SEP]``, oldest cut first."""
-        shape = self._shape
-        limit = min(shape.positions, 512)
-        earlier = [token for turn in turns[-limit:-1] for token in turn.tokens[1:] if token != shape.sep]
-        for slot, key in zip(self._ontology.slots, previous):
-            if key:
-                earlier += self.tokens(f"{slot.domain} {slot.name} {slot.spell(key)}")
-        current = [token for token in turns[-1].tokens[1:] if token != shape.sep][3 - limit :]
-        earlier = earlier[max(0, len(earlier) + len(current) + 3 - limit) :]
-        return Turn([shape.cls, *earlier, shape.sep, *current, shape.sep], len(earlier) + 2, [], turns[-1].silent)
+    def _to_hint(self, utterance: Tokenized) -> Said:
+        """A user may choose among times that only a span can take, so lists count every plain reading."""
+        plain = (reading for reading in utterance.readings if reading.form in (Form.EXACT, Form.DATE))
+        mentions = {mention for mention in (*utterance.said.mentions, *plain) if not is_relative(mention.key)}
+        return utterance.said._replace(mentions=sorted(mentions))
+
+    def _tags(self, utterance: Tokenized) -> Iterable[tuple[int, int]]:
+        return word_tags(utterance)
 
     def batch(self, dialogues: Sequence[Sequence[Turn]], first_turn: int = 0, multiple: int = 1) -> Batch:
         """Pad the dialogues' tokens to a ``multiple``: each new shape costs the CPU's kernels a set-up."""
@@ -160,7 +113,7 @@ class Featurizer:
         tokens, positions, segments = np.zeros((3, count, length), np.int64)
         token_turns, mention_turns = np.full((count, length), -1, np.int64), np.full((count, most), -1, np.int64)
         spans, forms = np.zeros((count, most, 2), np.int64), np.zeros((count, most), np.int64)
-        tags, mention_slots = np.zeros((count, length, slots), bool), np.zeros((count, most, slots), bool)
+        tags, mention_slots = np.zeros((count, length, 0), bool), np.zeros((count, most, slots), bool)
         edges = np.zeros((count, length, 2), bool)
         hints, mention_hints = np.zeros((count, length), np.int64), np.zeros((count, most), np.int64)
         for row, turns in enumerate(dialogues):
@@ -176,8 +129,6 @@ class Featurizer:
                     spans[row, place] = start + first, start + last
                     mention_turns[row, place], forms[row, place] = number, form
                     mention_slots[row, place, self.finder.slots_of(key)] = True
-                    if form != Form.NESTED and not is_relative(key):
-                        tags[row, start + first : start + last + 1] |= mention_slots[row, place]
                     place += 1
                 start = end
         numbers = np.arange(first_turn, first_turn + max(map(len, dialogues)), dtype=np.int64)
@@ -193,7 +144,7 @@ class Featurizer:
 
     def _hints_of(self, key: str, turn: Turn) -> int:
         """The hints that a mention has by its value."""
-        return relative_hint(key) if is_relative(key) else of_time(key, turn.half)
+        return of_time(key, turn.half)
 
     def _bits(self, packed: np.ndarray) -> np.ndarray:
         return (packed[..., None] & (1 << np.arange(self.hint_count))).astype(bool)
@@ -224,7 +175,7 @@ class Featurizer:
         real = [at for at, word in enumerate(words) if word.text not in PUNCTUATION]
         return Tokenized(
             [token for word in pieces for token in word],
-            _in_tokens(mentions, starts),
+            in_tokens(mentions, starts),
             {starts[at]: words[at] for at in real},
             {starts[at + 1] - 1: words[at] for at in real},
             said,
@@ -237,5 +188,5 @@ class Featurizer:
         return tokens[:_MAX_WORD_TOKENS] or [self._shape.unknown]
 
 
-def _in_tokens(mentions: Sequence[Mention], starts: Sequence[int]) -> list[Mention]:
+def in_tokens(mentions: Sequence[Mention], starts: Sequence[int]) -> list[Mention]:
     return [Mention(starts[first], starts[last + 1] - 1, key, form) for first, last, key, form in mentions]

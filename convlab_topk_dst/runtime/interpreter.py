@@ -10,9 +10,9 @@ import numpy as np
 from ..modeling.layers.spans import MAX_SPAN_TOKENS
 from ..modeling.network import KEEP, Event
 from ..ontology.mentions import MentionFinder
-from ..ontology.relative import is_relative
-from .inputs import Turn
+from ..text.types import is_relative
 from .reading import Reading
+from .turns import Turn
 
 _UNLIKELY = math.log(0.005)
 _FAINT_END = 0.02
@@ -44,7 +44,9 @@ class Interpreter:
         relative = logits.events - rivals.max(-1, keepdims=True)
         likely = relative > _UNLIKELY
         if self._events[0] == KEEP:
-            likely[..., 0] = likely[..., 1:].any(-1)
+            changing = self._may_change(likely)
+            likely &= changing
+            likely[..., :1] = changing
         acts = (1 / (1 + np.exp(-logits.acts))).tolist()
         readings = [
             [Reading({}, turn_acts, turn.said(), turn.heard(), turn.silent, {}) for turn_acts, turn in zip(*pair)]
@@ -74,6 +76,11 @@ class Interpreter:
                     said = reading.said | {key} if first >= turn.user_start else reading.said
                     readings[row][at] = reading = reading._replace(said=said, heard=reading.heard | {key})
         return readings
+
+    def _may_change(self, likely: np.ndarray) -> np.ndarray:
+        """[..., S, 1]: whether a slot has a likely event other than keeping its value or copying itself."""
+        staying = likely[..., 0].astype(int) + likely[..., 1 : 1 + len(self._slots)].diagonal(0, -2, -1)
+        return (likely.sum(-1) > staying)[..., None]
 
 
 def _place(turns: Sequence[Turn], token: int) -> tuple[Turn, int]:

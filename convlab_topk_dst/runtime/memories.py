@@ -6,7 +6,7 @@ import math
 from collections import deque
 from typing import Any, Hashable, NamedTuple, Sequence
 
-from .inputs import Turn
+from .turns import Turn
 
 _FIRST_ROOM, _MOST_BYTES, _MOST_DROPPED = 1, 400 << 20, 1024
 

@@ -9,7 +9,7 @@ from ..modeling.layers.spans import MAX_SPAN_TOKENS
 from ..ontology.mentions import Phrases
 from ..ontology.slots import DONTCARE, Ontology, Slot
 from ..text.types import Form, Mention
-from .inputs import Turn
+from .turns import Turn
 
 
 class SpanSearch:

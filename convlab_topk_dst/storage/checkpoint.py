@@ -15,20 +15,20 @@ from tokenizers import Tokenizer
 
 from ..data.reading import check_fetched, read_json
 from ..decoding.conventions.head import Head
+from ..decoding.decoder import Decoder
 from ..decoding.settings import Decoding
 from ..errors import TrackerError
-from ..modeling.assemblies import ASSEMBLIES, BY_CONTEXT
 from ..modeling.config import EncoderShape, ModelConfig
 from ..modeling.general import GeneralModel
 from ..modeling.network import Network
 from ..ontology.slots import Ontology
 from ..runtime.inputs import Featurizer
-from ..runtime.typed_inputs import TypedFeaturizer
 from ..support.files import write_json
 from ..support.folders import finish_writing
 from ..support.settings import require_choice
 from ..version import __version__
 from . import bundled
+from .assemblies import ASSEMBLIES, BY_CONTEXT
 from .conventions import FILES as CONVENTIONS
 from .conventions import read_heads, write_heads
 from .formats import FORMAT_VERSION, as_fingerprinted, upgraded
@@ -76,8 +76,8 @@ class Checkpoint:
     ) -> Checkpoint:
         """A checkpoint with random weights."""
         assembly = assembly or (GeneralModel.assembly if ontology.typed else BY_CONTEXT[config.context])
-        model = ASSEMBLIES[assembly](config, shape, ontology)
-        reader = TypedFeaturizer if ontology.typed else Featurizer
+        reader, network, _ = ASSEMBLIES[assembly]
+        model = network(config, shape, ontology)
         featurizer = reader(Tokenizer.from_str(tokenizer_json), shape, ontology, config.hints)
         return cls(model, tokenizer_json, ontology, featurizer)
 
@@ -87,12 +87,19 @@ class Checkpoint:
 
     def with_ontology(self, ontology: Ontology) -> Checkpoint:
         """One that shares these weights. Only the general network can take other slots, and the others more values."""
-        with torch.random.fork_rng(devices=[]), Uninitialised():
-            model = ASSEMBLIES[self.model.assembly](self.model.config, self.model.shape, ontology)
-        adopt(model, self.model.state_dict())
+        model: Network
+        if isinstance(self.model, GeneralModel):
+            model = self.model.for_ontology(ontology)
+        else:
+            with torch.random.fork_rng(devices=[]), Uninitialised():
+                model = ASSEMBLIES[self.model.assembly].network(self.model.config, self.model.shape, ontology)
+            adopt(model, self.model.state_dict())
         featurizer = self.featurizer.for_ontology(ontology)
         model.embed_labels([featurizer.tokens(text) for text in model.label_texts()])
         return replace(self, model=model, ontology=ontology, featurizer=featurizer)
+
+    def decoder(self) -> Decoder:
+        return ASSEMBLIES[self.model.assembly].decoder(self.ontology, self.decoding)
 
     def packed(self) -> dict[str, torch.Tensor]:
         return pack(self.model.state_dict(), self.storage)

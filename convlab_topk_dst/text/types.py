@@ -109,3 +109,8 @@ class Utterance(NamedTuple):
     words: list[Word]
     readings: list[Mention]
     """The numbers, times and weekdays that the words may mean."""
+
+
+def is_relative(key: str) -> bool:
+    """Whether a mention's key is a change to a slot's value, as that of "an hour later" is. No value's starts so."""
+    return key.startswith(" ")

@@ -11,8 +11,8 @@ from ..data.dialogues import Exchange
 from ..decoding.decoder import Decoder, Prediction
 from ..ontology.slots import Ontology
 from ..runtime.engine import Domains, Engine, Exchanges
-from ..runtime.inputs import Turn
 from ..runtime.reading import Reading
+from ..runtime.turns import Turn
 
 
 class Follower:
@@ -33,12 +33,12 @@ class Follower:
         return self._within(self._engine.read_last(exchanges, domains), domains)
 
     def _within(self, reading: Reading, domains: Domains) -> Reading:
-        """Without the events and acts of the domains that are not in play. The general network scores none."""
-        if domains is None or self._ontology.typed:
+        """Without the events and acts of the domains that are not in play."""
+        if domains is None:
             return reading
-        ontology = self._ontology
+        ontology, rows = self._ontology, self._ontology.rows
         others = set(ontology.domains) - set(domains)
-        events = {at: odds for at, odds in reading.events.items() if ontology.slots[at].domain not in others}
+        events = {at: odds for at, odds in reading.events.items() if rows[at].domain not in others}
         acts = [0.0 if act[1] in others else chance for act, chance in zip(ontology.acts, reading.acts)]
         return reading._replace(events=events, acts=acts)
 
@@ -61,7 +61,3 @@ class PaperFollower(Follower):
 
     def _turns(self, exchanges: Sequence[Exchange]) -> list[Turn]:
         return [self._engine.featurizer.turn(exchange, find=False) for exchange in exchanges]
-
-
-FOLLOWERS = {False: Follower, True: PaperFollower}
-"""By ``Network.reads_state``."""

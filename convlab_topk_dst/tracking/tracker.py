@@ -18,7 +18,7 @@ from ..data.dialogues import Exchange, State, day_of, parse_day, read_exchanges
 from ..data.schemas import read_schema
 from ..decoding.belief import Belief, calibrated, weigh
 from ..decoding.conventions.following import Convention
-from ..decoding.decoder import Decoder, Prediction, Traces
+from ..decoding.decoder import Prediction, Traces
 from ..decoding.settings import Decoding
 from ..errors import TrackerError
 from ..ontology.additions import add_rows, add_values
@@ -33,7 +33,7 @@ from ..storage.downloads import locate_checkpoint
 from ..storage.publishing import upload
 from ..storage.saving import save_checkpoint
 from ..support.settings import require_choice
-from .following import FOLLOWERS, Follower
+from .following import Follower, PaperFollower
 from .pieces import Pieces
 
 Domains = Optional[Iterable[str]]
@@ -62,7 +62,7 @@ class Tracker:
         self._options = device, precision, spelling, today, conventions
         self.conventions = conventions
         self._database = spelling == "database"
-        self._today = _reference_date(today, checkpoint) or (NOW if checkpoint.ontology.typed else None)
+        self._today = _reference_date(today, checkpoint) or (NOW if checkpoint.ontology.follows_clock else None)
         self.device = pick_device(device)
         self.precision = pick_precision(precision, self.device)
         self._use(checkpoint)
@@ -81,11 +81,12 @@ class Tracker:
 
     @property
     def _follower(self) -> Follower:
-        return FOLLOWERS[self.checkpoint.model.reads_state](self.engine, self.ontology)
+        following = PaperFollower if self.checkpoint.model.reads_state else Follower
+        return following(self.engine, self.ontology)
 
     def _decode_as(self, checkpoint: Checkpoint) -> None:
         head = pick_head(checkpoint.conventions, self.conventions)
-        self.checkpoint, self.decoder = checkpoint, Decoder(checkpoint.ontology, checkpoint.decoding)
+        self.checkpoint, self.decoder = checkpoint, checkpoint.decoder()
         self.ontology = head.respelled(checkpoint.ontology) if head else checkpoint.ontology
         self._convention = Convention(checkpoint.ontology, self.decoder, head) if head else None
 

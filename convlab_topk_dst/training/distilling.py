@@ -10,9 +10,9 @@ from tokenizers import Tokenizer
 from torch import Tensor
 
 from ..errors import TrackerError
+from ..legacy.streaming import StreamingModel
 from ..modeling.batch import Batch
 from ..modeling.schema import Scope
-from ..modeling.streaming import StreamingModel
 from ..storage.checkpoint import Checkpoint
 from .loss import Taught, beliefs
 from .presets import TrainingConfig

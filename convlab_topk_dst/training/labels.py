@@ -6,12 +6,12 @@ from typing import Container, Mapping, NamedTuple, Sequence
 
 from ..data.dialogues import Dialogue
 from ..evaluation.scoring import is_labelled
-from ..ontology.relative import is_relative, resolve
+from ..legacy.relative import resolve
 from ..ontology.slots import EMPTY, Act, Ontology, Slot
 from ..runtime.inputs import Turn
 from ..runtime.spelled import SpanSearch
 from ..storage.checkpoint import Checkpoint
-from ..text.types import Mention
+from ..text.types import Mention, is_relative
 
 UNLABELLED = -1
 _NO_VALUE = (EMPTY,)

@@ -10,11 +10,11 @@ import torch
 from torch import Tensor
 
 from ..errors import TrackerError
+from ..legacy.listed import ListedModel
+from ..legacy.streaming import StreamingModel
 from ..modeling.config import EncoderShape, ModelConfig
 from ..modeling.general import GeneralModel
 from ..modeling.layers.attention import Cache
-from ..modeling.listed import ListedModel
-from ..modeling.streaming import StreamingModel
 from ..ontology.slots import Ontology
 from ..runtime.inputs import Turn
 from ..storage.checkpoint import Checkpoint

@@ -7,10 +7,10 @@ from typing import Sequence, cast
 import torch
 from torch import Tensor, nn
 
+from ..legacy.streaming import StreamingModel
 from ..modeling.layers.attention import Cache
 from ..modeling.layers.hints import Hints
 from ..modeling.network import Network, Output
-from ..modeling.streaming import StreamingModel
 from .distilling import Distiller
 from .loss import summed_loss
 from .presets import TrainingConfig

@@ -5,8 +5,8 @@ from __future__ import annotations
 import torch
 from torch import Tensor, nn
 
-from ..modeling.listed import ListedModel
-from ..modeling.streaming import StreamingModel
+from ..legacy.listed import ListedModel
+from ..legacy.streaming import StreamingModel
 from ..text.types import Form
 
 

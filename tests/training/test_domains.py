@@ -6,7 +6,7 @@ import pytest
 import toy
 
 from convlab_topk_dst import Tracker, TrackerError
-from convlab_topk_dst.modeling.streaming import FEW_SLOTS
+from convlab_topk_dst.modeling.schema import FEW_SLOTS
 from convlab_topk_dst.training.examples import Examples
 from convlab_topk_dst.training.presets import TrainingConfig
 from convlab_topk_dst.training.run import train

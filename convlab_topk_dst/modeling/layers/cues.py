@@ -42,8 +42,9 @@ class Cues(nn.Module):
         Gives the biases of each slot towards each token, [B, L, S, biases], and a vector for how plainly each
         exchange names each slot, [B, T, S, width].
         """
-        cosines = (unit_length(meanings) @ words.T).relu().square()
-        matches = cosines[:, :, places].amax(-1)
+        # With the words before the tokens, the index copies whole rows, which is ten times as fast.
+        cosines = (words @ unit_length(meanings).transpose(-1, -2)).relu().square()
+        matches = cosines[:, places].amax(-2).permute(0, 3, 1, 2)
         matches = torch.cat([matches, matches - matches.mean(2, keepdim=True)], -1)
         cues = (self._governing(hidden, batch) @ matches.flatten(2)[:, None]).unflatten(-1, matches.shape[2:])
         biases = self.mix(torch.cat([matches, cues.permute(0, 2, 3, 1, 4).flatten(-2)], -1))

@@ -18,7 +18,7 @@ from ...data.language import require_english
 from ...data.states import complete_states, require_states
 from ...errors import TrackerError
 from ...evaluation.scoring import Evaluation
-from ...modeling.streaming import FEW_SLOTS
+from ...modeling.schema import FEW_SLOTS
 from ...ontology.slots import Ontology
 from ...runtime.hardware import describe
 from ...storage.checkpoint import Checkpoint

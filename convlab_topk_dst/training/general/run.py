@@ -11,7 +11,7 @@ from ...data.corpus import Corpus
 from ...data.schemas import read_schema
 from ...evaluation.ceiling import report_ceiling
 from ...evaluation.scoring import Evaluation
-from ...modeling.streaming import FEW_SLOTS
+from ...modeling.schema import FEW_SLOTS
 from ...ontology.additions import add_rows
 from ...ontology.slots import Ontology
 from ...tracking.tracker import Tracker

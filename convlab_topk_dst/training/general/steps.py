@@ -26,7 +26,7 @@ from .targets import TargetFinder, Targets
 
 _MARKS = re.compile(r"[.,?!]+(?=\s|$)")
 _LOWER_CASE = 0.25
-_KEPT_ONTOLOGIES = 64
+_KEPT_ONTOLOGIES = 128
 
 
 class Part(NamedTuple):

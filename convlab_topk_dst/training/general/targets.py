@@ -13,10 +13,10 @@ from torch import Tensor
 from ...modeling.layers.spans import MAX_SPAN_TOKENS
 from ...modeling.schema import Schema
 from ...ontology.mentions import Phrases
-from ...ontology.relative import is_relative
 from ...ontology.shifts import can_shift, shifted_key
 from ...ontology.slots import DONTCARE, EMPTY, Ontology
 from ...runtime.inputs import Turn
+from ...text.types import is_relative
 from ..labels import UNLABELLED, act_labels
 from .samples import Passage
 

@@ -1,4 +1,4 @@
-"""Our model: the papers' attention over exchanges that are each encoded once, scoring events instead of values."""
+"""The network of format 2, and what it shares with that of format 1."""
 
 from __future__ import annotations
 
@@ -7,22 +7,19 @@ from typing import Collection, NamedTuple, Sequence
 import torch
 from torch import Tensor, nn
 
+from ..modeling.batch import Batch
+from ..modeling.config import EncoderShape, ModelConfig
+from ..modeling.layers.attention import MASKED, Cache
+from ..modeling.layers.clearing import Clearing
+from ..modeling.layers.hints import Hints
+from ..modeling.layers.pointer import Pointer
+from ..modeling.layers.slot_attention import Context, Names
+from ..modeling.layers.spans import Spans
+from ..modeling.network import KEEP, Event, Network, Output
+from ..modeling.schema import FEW_SLOTS, Schema, Scope
 from ..ontology.slots import DONTCARE, EMPTY, Ontology
 from ..text.types import Form
-from .batch import Batch
-from .config import EncoderShape, ModelConfig
-from .layers.attention import MASKED, Cache
-from .layers.clearing import Clearing
-from .layers.hints import Hints
-from .layers.pointer import Pointer
-from .layers.slot_attention import Context, Names
-from .layers.spans import Spans
-from .network import KEEP, Event, Network, Output
-from .schema import Schema, Scope
 from .slot_vectors import slot_vectors
-
-FEW_SLOTS = 64
-"""An ontology up to this size is always run whole: that costs little, and the slots see the others as in training."""
 
 
 class Labels(NamedTuple):
@@ -76,6 +73,8 @@ class Streaming(Network):
 
     def forward(self, batch: Batch, cache: Cache | None = None, scope: Scope | None = None) -> Output:
         batch, labels = batch.within(scope), self.labels().within(scope)
+        if scope:
+            batch = batch._replace(tags=batch.tags[..., scope.slots.to(batch.tags.device)])
         return self.score(self.encode(batch, cache or Cache(), labels), batch, labels)
 
     def encode(self, batch: Batch, cache: Cache, labels: Labels) -> Context:

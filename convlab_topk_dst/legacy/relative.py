@@ -1,17 +1,17 @@
 """Numbers that are given by way of the state: "one more night", or the day of checking out.
 
 Such a mention has a relative key, which becomes a number once the state before the exchange is known. Like any mention
-it is only an offer. Checkpoints are trained on these rules, so a change to them is a new checkpoint format.
+it is only an offer.
 """
 
 from __future__ import annotations
 
 from typing import Iterator, Sequence
 
+from ..ontology.slots import Ontology
 from ..text.types import Form, Hint, Mention, Word
 from ..text.v2.days import WEEKDAYS
 from ..text.v2.line import vocabulary
-from .slots import Ontology
 
 _MORE, _FEWER, _UNTIL = " more ", " fewer ", " until "
 """No value's key starts with a space."""
@@ -21,10 +21,6 @@ _STEPS = {
     _FEWER: vocabulary("less fewer minus drop dropped drops remove shorter shorten cut cancelled cant wont out sick"),
 }
 _LEAVING = vocabulary("out checkout until till til leave leaving depart departure through")
-
-
-def is_relative(key: str) -> bool:
-    return key.startswith(" ")
 
 
 def relative_mentions(system: Sequence[Word], user: Sequence[Word], mentions: Sequence[Mention]) -> Iterator[Mention]:

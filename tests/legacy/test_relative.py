@@ -4,8 +4,8 @@ import pytest
 
 from convlab_topk_dst.data.dialogues import Dialogue, Exchange
 from convlab_topk_dst.decoding.belief import certain
-from convlab_topk_dst.decoding.decoder import Decoder
-from convlab_topk_dst.ontology.relative import is_relative, resolve
+from convlab_topk_dst.legacy.relative import resolve
+from convlab_topk_dst.text.types import is_relative
 from convlab_topk_dst.runtime.reading import Reading
 from convlab_topk_dst.training.labels import label
 
@@ -45,7 +45,7 @@ def test_nothing_is_offered_without_the_value_to_count_from(hinted, user):
 
 @pytest.mark.parametrize("state, this_exchange, stay", [(BOOKED, True, "5"), (BOOKED, False, "3"), ({}, True, "")])
 def test_the_decoder_takes_a_step_once_and_only_from_a_number(hinted, state, this_exchange, stay):
-    ontology, decoder = hinted.ontology, Decoder(hinted.ontology, hinted.decoding)
+    ontology, decoder = hinted.ontology, hinted.decoder()
     position, said = ontology.index["hotel/book stay"], hinted.featurizer.turn(Exchange("", "2 more")).said()
     [key] = [key for key in said if is_relative(key) and key.endswith("2")]
     reading = Reading({position: {key: 1.0}}, [], said if this_exchange else frozenset())
@@ -53,7 +53,7 @@ def test_the_decoder_takes_a_step_once_and_only_from_a_number(hinted, state, thi
 
 
 def test_the_number_as_spoken_is_not_favoured_over_the_step(hinted):
-    ontology, decoder = hinted.ontology, Decoder(hinted.ontology, hinted.decoding)
+    ontology, decoder = hinted.ontology, hinted.decoder()
     position, said = ontology.index["hotel/book stay"], hinted.featurizer.turn(Exchange("", "1 more")).said()
     [key] = filter(is_relative, said)
     reading = Reading({position: {key: 1.0, "1": 0.5}}, [], said)

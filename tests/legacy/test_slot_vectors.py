@@ -4,8 +4,8 @@ import pytest
 import torch
 
 from convlab_topk_dst import TrackerError
+from convlab_topk_dst.legacy.slot_vectors import slot_vectors
 from convlab_topk_dst.modeling.schema import Schema
-from convlab_topk_dst.modeling.slot_vectors import slot_vectors
 from convlab_topk_dst.ontology.slots import Ontology, Slot
 
 HIDDEN = 16

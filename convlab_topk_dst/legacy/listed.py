@@ -1,16 +1,16 @@
-"""The streaming model of format 1, which is still loaded but no longer trained."""
+"""The streaming model of format 1."""
 
 from __future__ import annotations
 
 import torch
 from torch import Tensor, nn
 
+from ..modeling.batch import Batch
+from ..modeling.config import EncoderShape, ModelConfig
+from ..modeling.layers.slot_attention import Context
+from ..modeling.network import KEEP, Event
+from ..modeling.schema import Schema, Scope
 from ..ontology.slots import DONTCARE, Ontology
-from .batch import Batch
-from .config import EncoderShape, ModelConfig
-from .layers.slot_attention import Context
-from .network import KEEP, Event
-from .schema import Schema, Scope
 from .streaming import Labels, Streaming
 
 
