@@ -106,11 +106,11 @@ def _judge(expected: dict[str, str], asked: frozenset[str] | None, found: Predic
     chances = {label: found.chances[ontology.index[label]] for label in state}
     acts = likely_acts(found.reading, ontology, tracker.checkpoint.decoding)
     requests = frozenset(f"{domain}/{slot}" for intent, domain, slot in acts if intent == "request")
-    wrong = [label for label in ontology.index if not _matches(state.get(label, ""), expected.get(label, ""))]
+    wrong = [label for label in ontology.index if not matches(state.get(label, ""), expected.get(label, ""))]
     return _Outcome(expected, state, chances, wrong, None if asked in (None, requests) else requests)
 
 
-def _matches(value: str, expected: str) -> bool:
+def matches(value: str, expected: str) -> bool:
     return _bare(value) in map(_bare, expected.split("|"))
 
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import Sequence
 
-from convlab_topk_dst.data.dialogues import Act, Dialogue, Exchange
+from convlab_topk_dst.data.cases import Case
+from convlab_topk_dst.data.dialogues import Act, Dialogue, Exchange, State
 from convlab_topk_dst.ontology.slots import DONTCARE
 from convlab_topk_dst.storage.checkpoint import Checkpoint
 
@@ -17,6 +18,24 @@ _UNLABELLED = frozenset((intent, "", "") for intent in ("inform", "thank", "bye"
 def conversations(split: str, checkpoint: Checkpoint) -> list[Dialogue]:
     files = map(read_file, sorted((FOLDER / "multiwoz" / split).glob("*.txt")))
     return [_dialogue(turns, split, checkpoint) for file in files for turns in file.dialogues]
+
+
+def written_cases(split: str, checkpoint: Checkpoint) -> list[Case]:
+    """To score the state after each turn."""
+    cases = []
+    for dialogue in conversations(split, checkpoint):
+        turns = [
+            {"speaker": speaker, "utterance": text}
+            for exchange in dialogue.exchanges
+            for speaker, text in zip(("system", "user"), exchange)
+        ]
+        *earlier, last = (_by_label(state or {}) for state in dialogue.states)
+        cases.append(Case("conversation", turns, last, earlier_states=earlier))
+    return cases
+
+
+def _by_label(state: State) -> dict[str, str]:
+    return {f"{domain}/{name}": value for domain, slots in state.items() for name, value in slots.items() if value}
 
 
 def _dialogue(turns: Sequence[WrittenTurn], split: str, checkpoint: Checkpoint) -> Dialogue:

@@ -5,8 +5,8 @@ import pytest
 from convlab_topk_dst.data.dialogues import Dialogue, Exchange
 from convlab_topk_dst.decoding.belief import certain
 from convlab_topk_dst.legacy.relative import resolve
-from convlab_topk_dst.text.types import is_relative
 from convlab_topk_dst.runtime.reading import Reading
+from convlab_topk_dst.text.types import is_relative
 from convlab_topk_dst.training.labels import label
 
 BOOKED = {"hotel": {"book day": "saturday", "book stay": "3"}, "train": {"day": "monday"}}
