@@ -9,7 +9,7 @@ BIN := .venv/bin
 RUNS := .venv/.runs
 READY := .venv/.ready
 
-.PHONY: demo test test-slow lint cards setup
+.PHONY: demo test test-slow test-bert-base lint cards setup
 
 demo: $(RUNS)
 	$(BIN)/convlab-topk-dst demo
@@ -19,6 +19,9 @@ test: $(READY)
 
 test-slow: $(READY)
 	$(BIN)/python -m pytest -m slow
+
+test-bert-base: $(READY)
+	$(BIN)/python -m pytest -m bert_base
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -1,3 +1,4 @@
+import json
 import os
 from dataclasses import replace
 from pathlib import Path
@@ -36,7 +37,10 @@ def toy_encoder(tmp_path_factory):
 def toy_model(tmp_path_factory, toy_data, toy_encoder):
     """The folder of a tiny top-k tracker that has learnt the toy data."""
     folder = tmp_path_factory.mktemp("trained") / "toy"
-    arguments = ["train", "--data", toy_data, "--output", folder, "--epochs", 40, *toy.flags(toy_encoder, patience=40)]
+    schema = folder.with_name("schema.json")
+    schema.write_text(json.dumps(toy.SCHEMA))
+    flags = ["--preset", "topk", "--epochs", 15, *toy.flags(toy_encoder, batch_size=1, learning_rate=0.01)]
+    arguments = ["train", "--data", toy_data, "--schema", schema, "--output", folder, *flags]
     assert main(list(map(str, arguments))) == 0
     return folder
 

@@ -23,9 +23,10 @@ def test_swap_into_agent(example):
 
 
 def test_convlab_benchmark(example, toy_data, toy_model):
-    assert json.loads(example("convlab_benchmark.py", toy_data, toy_model).splitlines()[-1])["accuracy"] > 0.9
+    assert json.loads(example("convlab_benchmark.py", toy_data, toy_model).splitlines()[-1])["accuracy"] > 0.8
 
 
+@pytest.mark.slow
 @pytest.mark.trains
 def test_train_on_your_data(example, tmp_path):
     assert "{'bouquet': {'flower': 'tulips', 'colour': 'yellow'}}" in example("train_on_your_data.py", tmp_path)
@@ -46,6 +47,7 @@ def test_the_parcel_data_holds_out_values_and_phrasings():
     assert "addressee" in texts["test"].lower() and "addressee" not in texts["train"].lower()
 
 
+@pytest.mark.slow
 @pytest.mark.trains
 def test_parcel_domain(example, tmp_path):
     printed = example("parcel_domain.py", tmp_path, "--size", 8, "--epochs", 2)

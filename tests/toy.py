@@ -11,7 +11,7 @@ import torch
 from convlab_topk_dst.data.corpus import load_corpus
 from convlab_topk_dst.data.dialogues import Dialogue, Exchange
 from convlab_topk_dst.data.ontology_builder import build_ontology
-from convlab_topk_dst.training.presets import PRESETS
+from convlab_topk_dst.training.plan import make_plan
 from convlab_topk_dst.training.start import from_encoder
 
 DRINKS = ["tea", "coffee", "cocoa"]
@@ -19,7 +19,18 @@ PLACES = ["harbour", "market", "park"]
 CAFES = ["The Copper Kettle", "Blue Door", "Juniper's"]
 STATE = {"cafe": {"drink": "", "place": "", "name": ""}, "bike": {"place": "", "time": "", "basket": ""}}
 """No dialogue fills bike/basket."""
-TINY = {"width": 32, "heads": 2, "feed_forward": 32, "inner_width": 16, "domain_heads": 2, "slot_heads": 2, "window": 2}
+SCHEMA = [
+    {"title": "cafe", "properties": {"drink": {"enum": DRINKS}, "place": {"enum": PLACES}, "name": {"type": "string"}}},
+    {
+        "title": "bike",
+        "properties": {
+            "place": {"enum": PLACES},
+            "time": {"type": "string", "format": "time"},
+            "basket": {"type": "boolean"},
+        },
+    },
+]
+TINY = {"width": 32, "heads": 2, "feed_forward": 32, "inner_width": 16, "domain_heads": 2, "slot_heads": 2}
 QUICK = {"precision": "fp32", "encoder_learning_rate": 3e-3, "learning_rate": 3e-3, "word_dropout": 0.0}
 _MOVES = [
     ("I want to drink {}.", "cafe", "drink", DRINKS),
@@ -56,9 +67,9 @@ def _system(text):
     return {"speaker": "system", "utterance": text}
 
 
-def files(train=64):
+def files(train=64, held_out=12):
     rng = random.Random(0)
-    sizes = {"train": train, "validation": 12, "test": 12}
+    sizes = {"train": train, "validation": held_out, "test": held_out}
     return {
         "dialogues.json": [dialogue(rng, split, number) for split, size in sizes.items() for number in range(size)],
         "ontology.json": {"state": json.loads(json.dumps(STATE))},
@@ -103,8 +114,18 @@ def corpus(content=None):
         return load_corpus(write_zip(Path(scratch, "data.zip"), content or files()))
 
 
+def tiny(preset, encoder, **changes):
+    """The settings that make a preset tiny."""
+    window = {} if preset.endswith("-paper") else {"window": 2}
+    return {**TINY, **window, **QUICK, "encoder": encoder, **changes}
+
+
+def plan(name, encoder, **changes):
+    return make_plan(name, None, tiny(name, encoder, **changes))
+
+
 def preset(name, encoder, **changes):
-    return PRESETS[name].updated({**TINY, **QUICK, "encoder": encoder, **changes})
+    return plan(name, encoder, **changes).preset
 
 
 def untrained(name, encoder, data):
@@ -147,21 +168,6 @@ def write_encoder(folder, **changes):
     return folder
 
 
-def write_parent(folder, child, twins):
-    """An encoder of four layers, of which `twins` are nearly the child's."""
-    from transformers import BertConfig, BertModel
-
-    parent = BertModel(BertConfig.from_pretrained(write_encoder(folder, num_hidden_layers=4)))
-    with torch.no_grad():
-        for weight in parent.encoder.parameters():
-            weight.normal_(0, 0.02)
-        for twin, layer in zip(twins, BertModel.from_pretrained(child).encoder.layer):
-            for ours, theirs in zip(parent.encoder.layer[twin].parameters(), layer.parameters()):
-                ours.add_(theirs)
-    parent.save_pretrained(folder)
-    return str(folder)
-
-
-def flags(encoder, **changes):
+def flags(encoder, preset="topk", **changes):
     """The ``--set`` that makes a preset tiny."""
-    return ["--set", *(f"{key}={value}" for key, value in {**TINY, **QUICK, "encoder": encoder, **changes}.items())]
+    return ["--set", *(f"{key}={value}" for key, value in tiny(preset, encoder, **changes).items())]

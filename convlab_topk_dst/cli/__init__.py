@@ -16,7 +16,7 @@ from .options import settle_model
 _COMMANDS = (
     *("demo", "chat", "track"),
     *("train", "evaluate", "publish"),
-    *("simulate", "benchmark", "sweep", "compare", "convert", "recipe"),
+    *("simulate", "benchmark", "sweep", "compare", "convert"),
 )
 
 

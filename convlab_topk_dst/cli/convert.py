@@ -20,7 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    from ..recipes.multiwoz.conversion import convert
+    from ..data.multiwoz_release import convert
 
     source, output = Path(options.source).expanduser(), Path(options.output).expanduser()
     check_outputs(options.output)

@@ -137,14 +137,13 @@ def _tracker_and_data(options: Namespace) -> tuple[Tracker, Corpus]:
 
 
 def _on_cases(options: Namespace) -> str:
-    from .. import recipes
     from ..data.cases import read_cases
     from ..data.dialogues import Dialogue
-    from ..evaluation.cases import CaseScores
+    from ..evaluation.cases import EVERYDAY, CaseScores
     from ..evaluation.contrasts import score_rules_on_cases
     from .case_tables import details, show
 
-    shipped = Path(recipes.__file__).parent / "multiwoz" / "everyday" / f"{options.cases}.jsonl"
+    shipped = EVERYDAY / f"{options.cases}.jsonl"
     cases = read_cases(shipped if options.cases in _SHIPPED_CASES else options.cases)
     tracker = load_tracker(options)
     dialogues = [Dialogue("", "", case.exchanges, [{"": state} for state in case.states], []) for case in cases]

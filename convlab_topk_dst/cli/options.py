@@ -81,7 +81,7 @@ def add_settings(parser: ArgumentParser) -> None:
         nargs="+",
         action="extend",
         default=[],
-        help="change the preset's settings, such as k=1 layers=4 heads=8 encoder=NAME seed=1",
+        help="change settings, such as seed=1 learning_rate=1e-3 k=1 encoder=NAME",
     )
     parser.add_argument("--init-from", metavar="MODEL", help="start from this checkpoint's weights")
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +12,9 @@ from .options import add_data, add_schema, add_settings, add_today, changed_sett
 
 if TYPE_CHECKING:
     from ..data.corpus import Corpus
-    from ..tracking.tracker import Tracker
+    from ..storage.checkpoint import Checkpoint
+
+_DIALOGUES_FOR_NEW_LAYERS = 200
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -21,75 +24,53 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_today(parser)
     parser.add_argument(
         "--preset",
-        help="train topk, star, ddsa, no-ddsa or ddsa-topk, each also as NAME-paper, in place of the general network",
+        help="topk, star, ddsa, no-ddsa or ddsa-topk, each also as NAME-paper (default: as the starting checkpoint)",
     )
     add_settings(parser)
-    parser.add_argument("--teacher", metavar="MODEL", help="replace the labels that this checkpoint all but rules out")
-    parser.add_argument("--distil", metavar="MODEL", help="learn this checkpoint's probabilities beside the labels")
     parser.add_argument("--overwrite", action="store_true", help="replace a checkpoint or an unfinished run in DIR")
 
 
 def run(options: Namespace) -> None:
     from ..data.corpus import load_corpus
+    from ..data.dialogues import parse_day
     from ..data.schemas import read_schema
-    from ..training.general.run import train_general
-    from ..training.presets import get_preset
+    from ..training.plan import make_plan
     from ..training.run import train
     from ..training.workspace import check_output
     from .tables import headline
 
-    changes = changed_settings(options)
-    preset = get_preset(options.preset or "topk").updated(changes)
     check_output(options.output, options.overwrite)
+    today = options.today and parse_day(date.today() if options.today == "now" else options.today)
     schema = read_schema(options.schema) if options.schema else None
     corpus = load_corpus(options.data, {"state": schema.nest([""] * len(schema.slots))} if schema else None)
-    general = _general_tracker(options, corpus)
-    if general:
-        summary = train_general(
-            general, corpus, options.output, schema=schema, changes=changes, overwrite=options.overwrite
-        )
-    else:
-        sources = {name: getattr(options, name) for name in ("init_from", "teacher", "distil")}
-        summary = train(preset, corpus, options.output, overwrite=options.overwrite, **sources)
+    plan = make_plan(options.preset, _source(options, corpus), changed_settings(options))
+    summary = train(plan, corpus, options.output, schema=schema, today=today, overwrite=options.overwrite)
     if summary and not summary["turns"]:
         print(f"saved {options.output}; the data has no validation split to score it on")
     elif summary:
         print(f"saved {options.output}; on validation:\n{headline(summary)}")
-        _require_learning(summary, corpus, is_general=bool(general))
+        _require_learning(summary, len(corpus.split("train")), has_new_layers=plan.long_schedule)
 
 
-def _general_tracker(options: Namespace, corpus: Corpus) -> Tracker | None:
-    """The tracker to start from, unless the flags or MultiWOZ's slots call for a preset."""
-    from ..recipes import find_recipe
-    from ..storage.bundled import GENERAL
-    from ..storage.checkpoint import read_config
-    from ..storage.downloads import locate_checkpoint
-    from ..tracking.tracker import Tracker
-    from ..training.general.fitting import SETTINGS
+def _source(options: Namespace, corpus: Corpus) -> Checkpoint | None:
+    from ..training.plan import read_source
+    from ..training.run import multiwoz_source
 
-    of_presets = [f"--{flag}" for flag in ("preset", "teacher", "distil") if getattr(options, flag)]
-    of_presets += [f"the setting {name}" for name in changed_settings(options) if name not in SETTINGS]
-    start = options.init_from
-    from_general = start and read_config(locate_checkpoint(start), start).get("assembly") == GENERAL
-    if start and not from_general:
-        of_presets.append(f"--init-from {start}")
-    needs_general = options.schema or options.today or from_general
-    if needs_general and of_presets:
-        raise TrackerError(f"--schema, --today and general checkpoints cannot go with {of_presets[0]}")
-    if not needs_general and (of_presets or find_recipe("auto", corpus.empty_state)):
+    if options.init_from:
+        return read_source(options.init_from)
+    if options.preset or options.schema or "encoder" in changed_settings(options):
         return None
-    return Tracker.from_pretrained(start or GENERAL, today=options.today)
+    return multiwoz_source(corpus)
 
 
-def _require_learning(summary: dict[str, Any], corpus: Corpus, is_general: bool) -> None:
+def _require_learning(summary: dict[str, Any], dialogues: int, *, has_new_layers: bool) -> None:
     if summary["joint_goal_accuracy"] and (summary["slot_f1"] or summary["joint_goal_accuracy"] == 1):
         return
-    dialogues = len(corpus.split("train"))
-    if is_general or dialogues >= 200:
-        cause = "Check that the labels are what the dialogues say, and train for more epochs"
-    else:
+    if has_new_layers and dialogues < _DIALOGUES_FOR_NEW_LAYERS:
         cause = (
-            f"A preset needs hundreds of dialogues and several epochs, and the data has {dialogues}. "
-            "Leave out --preset and --init-from: the general checkpoint learns from twenty"
+            f"New layers need hundreds of dialogues and many epochs, and the data has {dialogues}. "
+            "Leave out --preset, --init-from and the network's settings: the general checkpoint learns from twenty"
         )
+    else:
+        cause = "Check that the labels are what the dialogues say, and train for more epochs"
     raise TrackerError(f"the model has not learnt: it gets no filled state of validation right. {cause}")

@@ -6,6 +6,7 @@ import re
 import unicodedata
 from dataclasses import replace
 from itertools import chain
+from pathlib import Path
 from typing import Any, Iterator, NamedTuple, Sequence
 
 import numpy as np
@@ -16,6 +17,9 @@ from ..errors import TrackerError
 from ..ontology.slots import Ontology
 from ..tracking.tracker import Prediction, Tracker
 from .metrics import confident_errors, precision_recall_f1
+
+EVERYDAY = Path(__file__).with_name("everyday")
+"""The folder of the package's own cases."""
 
 
 class _Outcome(NamedTuple):

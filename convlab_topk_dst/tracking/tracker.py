@@ -136,7 +136,7 @@ class Tracker:
 
         ``settings`` are those of ``train``, such as ``epochs`` and ``seed``.
         """
-        from ..training.general.fitting import fit_tracker
+        from ..training.fitting import fit_tracker
 
         return type(self)(fit_tracker(self.on(today), dialogues, settings), *self._options)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import sys
 import time
 from dataclasses import asdict, dataclass, field
 from datetime import timedelta
@@ -23,7 +24,7 @@ from ..data.reading import read_json
 from ..errors import TrackerError
 from ..runtime.hardware import pick_precision
 from ..support.files import staged, write_json
-from .presets import TrainingConfig
+from .settings import TrainingConfig
 from .start import in_encoder
 
 
@@ -41,7 +42,7 @@ class Progress:
 
 def start_accelerator(cpu: bool = False) -> Accelerator:
     """The trainer sets its own precision, whatever accelerate's variables say. The other processes wait while the first
-    prepares examples or validates, which may take far longer than the ten minutes that NCCL allows by default."""
+    validates, which may take far longer than the ten minutes that NCCL allows by default."""
     return Accelerator(
         cpu=cpu or not torch.cuda.is_available(),
         mixed_precision="no",
@@ -72,11 +73,10 @@ class Trainer:
     ) -> None:
         """``objective`` gives a step's loss, and holds the networks in ``models``. ``state`` is the folder from which
         a killed run resumes."""
-        self._config, self._accelerator, self._state, self._steps = config, accelerator, state, steps
+        self._config, self.accelerator, self._state, self._steps = config, accelerator, state, steps
         self.precision = pick_precision(config.precision, accelerator.device, training=True)
         self.steps_per_epoch = self._steps.per_epoch
-        epochs = config.epochs or min(max(round(config.auto_steps / self.steps_per_epoch), 3), 12)
-        self.steps = math.ceil(epochs * self.steps_per_epoch)
+        self.steps = math.ceil(config.epochs * self.steps_per_epoch)
         self._has_choice = self.steps > self.steps_per_epoch or config.averaging > 0
         self.progress = Progress()
         self._best: dict[str, torch.Tensor] = {}
@@ -95,9 +95,11 @@ class Trainer:
 
     def run(self, validate: Callable[[], float] | None) -> None:
         """Train, and leave the networks with the weights that did best on validation, or else with their mean."""
-        progress, main = self.progress, self._accelerator.is_main_process
+        progress, main = self.progress, self.accelerator.is_main_process
+        if main and progress.step:
+            print(f"resuming from step {progress.step} of {self.steps}", file=sys.stderr)
         average, started = None, time.monotonic()
-        steps = self._steps.load(range(progress.step, self.steps), self._accelerator.device)
+        steps = self._steps.load(range(progress.step, self.steps), self.accelerator.device)
         with tqdm(total=self.steps, initial=progress.step, unit="step", disable=not main, mininterval=1) as bar:
             while progress.step < self.steps and progress.measures_without_gain < self._config.patience:
                 loss = self._step(next(steps))
@@ -122,7 +124,7 @@ class Trainer:
             self._objective.load_state_dict(self._mean, strict=False)
 
     def _step(self, step: Any) -> float:
-        accelerator = self._accelerator
+        accelerator = self.accelerator
         torch.manual_seed(step.seed)
         self._model.train()
         with torch.autocast(accelerator.device.type, torch.bfloat16, enabled=self.precision == "bf16"):
@@ -156,7 +158,7 @@ class Trainer:
             candidates[" averaged"] = {**latest, **averaged}
         for kind, weights in candidates.items():
             model.load_state_dict(weights)
-            [scores[kind]] = broadcast_object_list([validate() if self._accelerator.is_main_process else None])
+            [scores[kind]] = broadcast_object_list([validate() if self.accelerator.is_main_process else None])
             # Of equal scores the later weights are kept: on a small split, they are the surer ones.
             if scores[kind] >= max([*self.progress.validation, *scores.values()]):
                 self._best = weights
@@ -166,7 +168,7 @@ class Trainer:
 
     def _save(self, folder: Path) -> None:
         with staged(folder) as draft:
-            self._accelerator.save_state(str(draft), safe_serialization=False)
+            self.accelerator.save_state(str(draft), safe_serialization=False)
             write_json(draft / "progress.json", asdict(self.progress))
             for name, weights in (("best", self._best), ("mean", self._mean)):
                 on_cpu = {key: weight.cpu() for key, weight in weights.items()}

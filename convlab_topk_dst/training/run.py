@@ -1,200 +1,134 @@
-"""One training run, from data to a calibrated checkpoint."""
+"""``train``: from a data set to a checkpoint's folder."""
 
 from __future__ import annotations
 
 import shutil
-import sys
 from dataclasses import replace
+from datetime import date
 from pathlib import Path
-from random import Random
-from statistics import mean
-from typing import Any, NamedTuple, Sequence
-
-import torch
+from typing import Any, Sequence
 
 from ..data.corpus import Corpus
-from ..data.dialogues import Dialogue
-from ..data.language import require_encodable, require_english
+from ..data.dialogues import Dialogue, State
+from ..data.language import require_encodable
+from ..data.multiwoz_release import empty_state as multiwoz_slots
 from ..data.ontology_builder import build_ontology
+from ..data.schemas import read_schema
 from ..errors import TrackerError
 from ..evaluation.ceiling import report_ceiling
+from ..evaluation.scoring import Evaluation
+from ..ontology.additions import add_rows
 from ..ontology.slots import Ontology
-from ..recipes import Recipe, find_recipe
-from ..runtime.hardware import describe, pick_precision
+from ..storage.bundled import BASE
 from ..storage.checkpoint import Checkpoint
-from ..storage.downloads import locate_checkpoint
-from ..storage.weights import digest
 from ..support.versions import require_training_libraries
 from ..tracking.tracker import Tracker
-from .deepening import deepen
-from .distilling import Distiller
-from .examples import Examples
-from .loop import Trainer, start_accelerator
-from .presets import Preset, TrainingConfig
-from .start import from_checkpoint, from_encoder
-from .steps import Steps
-from .teacher import relabel
-from .together import Together
-from .validation import Validation
+from .fitting import Fitting, at_most, is_large, require_learnable
+from .labelled import fitted_ontology
+from .loop import start_accelerator
+from .paper import PaperFitting
+from .plan import Plan, read_source
 from .workspace import STATE, check_output, claim, data_digest
 
 
-class Job(NamedTuple):
-    preset: Preset
-    output: Path
-    init_from: str | None = None
-
-
 def train(
-    preset: Preset,
+    plan: Plan,
     corpus: Corpus,
     output: Path,
     *,
-    init_from: str | None = None,
-    teacher: str | None = None,
-    distil: str | None = None,
+    schema: Ontology | None = None,
+    today: date | None = None,
     overwrite: bool = False,
 ) -> dict[str, Any]:
     """Write a checkpoint to ``output``, and return its scores on validation (nothing in other than the main process).
 
-    Until then the run keeps its state in ``<output>.partial``, from which the same call resumes.
+    Until then the run keeps its state in ``<output>.partial``, from which the same call resumes. A ``schema`` takes
+    the place of the data's ontology, and ``today`` is the day of the dialogues that give none.
     """
-    jobs = [Job(preset, output, init_from)]
-    return train_together(jobs, corpus, teacher=teacher, distil=distil, overwrite=overwrite)[0]
-
-
-def train_together(
-    jobs: Sequence[Job],
-    corpus: Corpus,
-    *,
-    teacher: str | None = None,
-    distil: str | None = None,
-    overwrite: bool = False,
-) -> list[dict[str, Any]]:
-    """As :func:`train`, for small presets that share the first one's encoder and training settings."""
     require_training_libraries()
-    outputs = [job.output.expanduser().resolve() for job in jobs]
-    for output in outputs:
-        check_output(output, overwrite)
-    config, validation_size = jobs[0].preset.training, len(corpus.split("validation"))
-    dialogues = _sample(corpus.split("train"), config.train_dialogues)
-    held_out = _sample(corpus.split("validation"), config.validation_dialogues)
-    corpus = replace(corpus, dialogues=[*dialogues, *held_out])
-    require_english([*dialogues, *held_out], corpus.name)
-    accelerator = start_accelerator()
-    recipe, ontology = find_recipe(config.recipe, corpus.empty_state), _ontology(jobs[0].preset, corpus)
-    judge = Tracker.from_pretrained(teacher, device=accelerator.device) if teacher else None
-    if judge:
-        judge.ontology.require_slots(corpus.empty_state, corpus.name)
-    distilled = Checkpoint.read(locate_checkpoint(distil), distil) if distil else None
-    if distilled:
-        distilled.ontology.require_slots(corpus.empty_state, corpus.name)
-    shared = {
-        "data": corpus.name,
-        "hub_dataset": corpus.hub_name,
-        "data_digest": data_digest(corpus),
-        "dialogues": len(dialogues),
-        "recipe": bool(recipe),
-        "processes": accelerator.num_processes,
-        "teacher": judge and judge.checkpoint.stored().fingerprint,
-        "distilled": distilled and distilled.origin(),
-        "trained_with": [job.preset.name for job in jobs],
-    }
-    torch.manual_seed(config.seed)
-    checkpoints, origins = zip(*(_start(job, ontology) for job in jobs))
-    require_encodable(dialogues, corpus.name, checkpoints[0].featurizer.tokens, checkpoints[0].model.shape.unknown)
-    distiller = Distiller(distilled, checkpoints[0], config, distil) if distilled else None
-    del distilled  # The distiller has its own copy of the weights.
-    runs = [{**origin, **shared} for origin in origins]
+    output = output.expanduser().resolve()
+    check_output(output, overwrite)
+    has_validation = "validation" in corpus.splits or plan.preset.is_paper
+    whole_validation = corpus.split("validation") if has_validation else []
+    dialogues = at_most(corpus.split("train"), plan.preset.training.train_dialogues)
+    validation = at_most(whole_validation, plan.preset.training.validation_dialogues)
+    require_learnable(dialogues, corpus.name)
 
-    work = outputs[0].with_name(f"{outputs[0].name}.partial")
+    fitting: Fitting | PaperFitting
+    if not plan.preset.is_paper:
+        ontology = _typed_ontology(plan, corpus, dialogues, schema)
+        if today is None and ontology.follows_clock:
+            today = date.today()
+        fitting = Fitting(plan, ontology, dialogues, validation, today)
+    elif schema or today:
+        raise TrackerError("--schema and --today cannot go with a paper preset")
+    else:
+        fitting = PaperFitting(plan, build_ontology(corpus, dialogues, spans=False), dialogues, validation)
+    first = fitting.checkpoint
+    require_encodable(dialogues, corpus.name, first.featurizer.tokens, first.model.shape.unknown)
+
+    accelerator, work = start_accelerator(), output.with_name(f"{output.name}.partial")
     if accelerator.is_main_process:
-        claim(work, runs, overwrite)
-        report_ceiling(checkpoints[0], held_out, f"{corpus.name}, validation")
-        if not (work / "examples").exists():
-            _write_examples(work / "examples", checkpoints[0], corpus, judge, recipe, config)
+        origin = plan.source and plan.source.stored().digest
+        claim(work, [origin, data_digest(corpus), first.ontology.to_json(), fitting.plan.preset.settings()], overwrite)
+        if validation:
+            dated = replace(first, featurizer=first.featurizer.on(today))
+            report_ceiling(dated, validation, f"{corpus.name}, validation")
     accelerator.wait_for_everyone()
-    cases = recipe.cases() if recipe and config.everyday else []
-    validation = Validation(held_out, cases, ontology, config, accelerator.device)
-    examples = Examples(work / "examples", config.everyday_drawn)
-    precision = pick_precision(config.precision, accelerator.device, training=True)
-    if distiller:
-        distiller.prepare_for_inference(accelerator.device, precision)
-    process = accelerator.process_index, accelerator.num_processes
-    steps = Steps(checkpoints[0], examples, config, process, 16 if precision == "bf16" else 1)
-    objective = Together([checkpoint.model for checkpoint in checkpoints], config, distiller)
-    trainer = Trainer(objective, steps, config, accelerator, work / STATE)
-    if trainer.progress.step and accelerator.is_main_process:
-        print(f"resuming from step {trainer.progress.step} of {trainer.steps}", file=sys.stderr)
-    trainer.run(lambda: mean(map(validation.score, checkpoints)))
+    checkpoint = fitting.run(accelerator.device, corpus.name, work / STATE)
     accelerator.wait_for_everyone()
     accelerator.end_training()
     if not accelerator.is_main_process:
-        return [{} for _ in jobs]
+        return {}
 
-    evaluations = list(map(validation.calibrate, checkpoints))
-    for evaluation, run, output in zip(evaluations, runs, outputs):
-        checkpoint = evaluation.tracker.checkpoint
-        checkpoint.training = {
-            **run,
-            "recipe": recipe.NAME if recipe else False,
-            "weights": digest(checkpoint.packed()),
-            "hardware": describe(accelerator.device),
-            "precision": trainer.precision,
-            "epochs": round(trainer.progress.step / trainer.steps_per_epoch, 2),
-            "minutes": round(trainer.progress.seconds / 60, 1),
-            "validation_by_epoch": trainer.progress.validation,
-        }
-        sampled = f"{corpus.name}, a sample of {len(held_out)} dialogues" if len(held_out) < validation_size else None
-        evaluation.record(corpus, "validation", sampled)
-        evaluation.tracker.save_pretrained(output)
+    checkpoint.training["hub_dataset"] = corpus.hub_name
+    tracker = Tracker(checkpoint, accelerator.device, plan.preset.training.precision, today=today)
+    summary: dict[str, Any] = {"turns": 0}
+    if validation:
+        own_domains = is_large(checkpoint.ontology) and not plan.preset.is_paper
+        evaluation = Evaluation(tracker, validation, own_domains=own_domains)
+        is_sample = len(validation) < len(whole_validation)
+        name = f"{corpus.name}, a sample of {len(validation)} dialogues" if is_sample else None
+        evaluation.record(corpus, "validation", name)
+        summary = evaluation.summary()
+    tracker.save_pretrained(output)
     shutil.rmtree(work, ignore_errors=True)
-    return [evaluation.summary() for evaluation in evaluations]
+    return summary
 
 
-def _sample(dialogues: list[Dialogue], most: int) -> list[Dialogue]:
-    """The same for every seed, so that runs can be compared."""
-    return Random(0).sample(dialogues, most) if 0 < most < len(dialogues) else dialogues
+def multiwoz_source(corpus: Corpus) -> Checkpoint | None:
+    """The bundled ``topk``, if the data has MultiWOZ's slots. It is a better start for those than ``general``."""
+    if _labels(corpus.empty_state) != _labels(multiwoz_slots()):
+        return None
+    source = read_source(BASE)
+    return source if source.ontology.typed else None
 
 
-def _ontology(preset: Preset, corpus: Corpus) -> Ontology:
-    spans, config = preset.model.context == "window", preset.training
-    ontology = build_ontology(corpus, corpus.split("train"), spans=spans)
-    if not any(slot.values for slot in ontology.slots):
-        raise TrackerError(f"the train split of {corpus.name} fills no slot, so there is nothing to learn")
-    return replace(ontology, holds=config.vacant, acts=ontology.acts if config.act_weight else [])
+def _labels(state: State) -> set[str]:
+    return {f"{domain}/{name}" for domain, slots in state.items() for name in slots}
 
 
-def _start(job: Job, ontology: Ontology) -> tuple[Checkpoint, dict[str, Any]]:
-    """The first weights, and what the record says of them."""
-    preset = job.preset
-    source = Checkpoint.read(locate_checkpoint(job.init_from), job.init_from) if job.init_from else None
-    if source and source.ontology.typed:
-        raise TrackerError(f"{job.init_from} is a general checkpoint, which has no presets; leave out --preset")
-    origin = source and source.origin()
-    if preset.training.deepen:
-        if not source:
-            raise TrackerError("deepen needs --init-from; to start from a pretrained encoder alone, set encoder")
-        source = deepen(source, preset.training.deepen)
-    preset = preset.updated({"encoder": source.model.config.encoder}) if source else preset
-    if source:
-        checkpoint = from_checkpoint(source, preset.model, ontology, preset.training.inherit)
-    else:
-        checkpoint = from_encoder(preset.model, ontology)
-    checkpoint.storage = preset.training.storage
-    return checkpoint, {"preset": preset.name, "settings": preset.settings(), "started_from": origin}
+def _typed_ontology(plan: Plan, corpus: Corpus, train: Sequence[Dialogue], schema: Ontology | None) -> Ontology:
+    """The schema; or else the source's ontology, if it has the data's slots; or else the data's own. Each is extended
+    by the labels and the databases."""
+    source = plan.source
+    inherited = None
+    if source and source.ontology.typed and source.ontology.index.keys() == _labels(corpus.empty_state):
+        inherited = source.ontology
+    declared = schema or inherited or read_schema(corpus.ontology)
+    ontology = fitted_ontology(declared, train, closed_lists=schema is not None)
+    if any(corpus.databases.values()):
+        known_words = (source or plan.first_checkpoint(ontology)).featurizer.vocabulary
+        for domain, rows in corpus.databases.items():
+            named = {f"row {number} of the {domain} database": row for number, row in enumerate(rows, 1)}
+            if declared is inherited:
+                named = {where: row for where, row in named.items() if _has_new_text(row, domain, declared)}
+            if any(named.values()):
+                add_rows(ontology, domain, named, known_words)
+    return ontology
 
 
-def _write_examples(
-    folder: Path,
-    checkpoint: Checkpoint,
-    corpus: Corpus,
-    judge: Tracker | None,
-    recipe: Recipe | None,
-    config: TrainingConfig,
-) -> None:
-    dialogues = list(relabel(corpus.split("train"), judge)) if judge else corpus.split("train")
-    if recipe:
-        settings = {name: getattr(config, name) for name in ("repair_labels", "references", "everyday", "seed")}
-        dialogues = recipe.prepare(checkpoint, dialogues, **settings)
-    Examples.write(folder, checkpoint, dialogues)
+def _has_new_text(row: dict[str, str], domain: str, ontology: Ontology) -> bool:
+    """Whether a database's row has a text value that the ontology does not list."""
+    cells = [(ontology.slots[ontology.index[f"{domain}/{name}"]], value) for name, value in row.items()]
+    return any(slot.kind == "text" and not slot.knows(ontology.key(value, slot)) for slot, value in cells)

@@ -10,16 +10,13 @@ import torch
 from torch import Tensor
 
 from ..errors import TrackerError
-from ..legacy.listed import ListedModel
-from ..legacy.streaming import StreamingModel
 from ..modeling.config import EncoderShape, ModelConfig
 from ..modeling.general import GeneralModel
 from ..modeling.layers.attention import Cache
 from ..ontology.slots import Ontology
-from ..runtime.inputs import Turn
+from ..runtime.turns import Turn
 from ..storage.checkpoint import Checkpoint
 from ..support.hub_errors import hub_errors
-from .upgrade import take_over_listed
 
 _EMBEDDINGS = {"words": "word_embeddings", "positions": "position_embeddings", "segments": "token_type_embeddings"}
 _LAYER = {
@@ -43,8 +40,6 @@ def from_encoder(config: ModelConfig, ontology: Ontology) -> Checkpoint:
 def from_checkpoint(source: Checkpoint, config: ModelConfig, ontology: Ontology, inherit: str = "all") -> Checkpoint:
     """Take over every weight of ``source`` that fits, or its encoder's. Slots, domains and acts are matched by name."""
     old = source.model
-    if config.context != old.config.context:
-        raise TrackerError(f"a preset with context={config.context} cannot start from one with {old.config.context}")
     checkpoint = Checkpoint.create(config, old.shape, source.tokenizer_json, ontology)
     theirs = {name: weight for name, weight in old.state_dict().items() if inherit == "all" or in_encoder(name)}
     weights = _fresh_weights(checkpoint, theirs)
@@ -61,26 +56,21 @@ def from_checkpoint(source: Checkpoint, config: ModelConfig, ontology: Ontology,
     if checkpoint.model.reads_state:
         weights["label_vectors"] = from_encoder(config, ontology).model.state_dict()["label_vectors"]
     checkpoint.set_weights(weights)
-    if isinstance(old, ListedModel) and isinstance(checkpoint.model, StreamingModel):
-        take_over_listed(checkpoint.model, old, heads=inherit == "all" and config.width == old.config.width)
     return checkpoint
 
 
 def in_encoder(name: str) -> bool:
     """Whether the encoded tokens depend on this weight."""
-    return name.startswith(("encoder.", "tag_projection.", "hints.embedding."))
+    return name.startswith(("encoder.", "hints.embedding."))
 
 
 def _fresh_weights(checkpoint: Checkpoint, encoder: dict[str, Tensor]) -> dict[str, Tensor]:
-    """Random weights with which a small preset's slots differ from the first step, and what they read has the same RMS
-    as their names. With torch's defaults, the reader's output is tiny, and only the pointer learns for many steps.
+    """Random weights. The general network's are scaled so that what a slot reads has the same RMS as its name: with
+    torch's defaults, the reader's output is tiny, and only the pointer learns for many steps.
     """
     model = checkpoint.model
     weights = model.state_dict()
-    if isinstance(model, StreamingModel):
-        for name, scale in (("domain", 2), ("bare_slot", 2), ("slot", 6)):
-            weights[f"{name}_projection.weight"] *= scale
-    if isinstance(model, (StreamingModel, GeneralModel)):
+    if isinstance(model, GeneralModel):
         gains = encoder[f"encoder.layers.{model.shape.layers - 1}.output_norm.weight"]
         half_rms = gains.square().mean().sqrt() / 2
         for name, layer in model.reader.named_modules(prefix="reader"):

@@ -18,12 +18,13 @@ from ..errors import TrackerError
 from ..evaluation.plots import plot_estimates
 from ..evaluation.scoring import Evaluation
 from ..evaluation.significance import Estimate, by_dialogue, ratio
-from ..storage.checkpoint import CONFIG, Checkpoint
-from ..storage.downloads import locate_checkpoint
+from ..storage.bundled import GENERAL
+from ..storage.checkpoint import CONFIG
 from ..storage.score_names import percent
 from ..support.files import write_text
 from ..support.versions import require_training_libraries
 from ..tracking.tracker import Tracker
+from .plan import make_plan, read_source
 from .presets import Preset, get_preset
 from .run import train
 from .workspace import data_digest
@@ -33,7 +34,8 @@ MAX_CELLS = 1000
 
 class Cell(NamedTuple):
     label: str
-    preset: Preset
+    preset: str
+    changes: dict[str, Any]
 
 
 def read_grid(name: str, shared: Mapping[str, Any], seeds: Sequence[int] | None) -> list[Cell]:
@@ -53,9 +55,9 @@ def read_grid(name: str, shared: Mapping[str, Any], seeds: Sequence[int] | None)
             raise TrackerError(f"{name} has more than {MAX_CELLS} cells")
         for values in product(*axes.values()):
             chosen = dict(zip(axes, values))
-            preset = get_preset(str(chosen.pop("preset"))).updated({**shared, **chosen})
-            label = " ".join([preset.name, *(f"{key}={value}" for key, value in chosen.items())])
-            cells.setdefault(preset, Cell(label, preset))
+            preset, changes = str(chosen.pop("preset")), {**shared, **chosen}
+            label = " ".join([preset, *(f"{key}={value}" for key, value in chosen.items())])
+            cells.setdefault(get_preset(preset).updated(changes), Cell(label, preset, changes))
     return list(cells.values())
 
 
@@ -67,22 +69,25 @@ def sweep(
     dialogues = corpus.split(split)
     turns = [len(dialogue.states) for dialogue in dialogues]
     data = data_digest(corpus)
-    source = init_from and Checkpoint.read(locate_checkpoint(init_from), init_from).stored().fingerprint
-    encoders = {encoder: _encoder_digest(encoder) for encoder in {cell.preset.model.encoder for cell in cells}}
+    source = read_source(init_from) if init_from else None
+    general = None if source else read_source(GENERAL)
+    # Cells with and without new layers must have the same schedule, or their scores could not be compared.
+    plans = [make_plan(cell.preset, source, cell.changes, general)._replace(long_schedule=True) for cell in cells]
     results = {}
-    for number, (label, preset) in enumerate(cells, 1):
+    for number, (cell, plan) in enumerate(zip(cells, plans), 1):
         # Named by all that decides the result: grids share their common cells, and never reuse a stale one.
-        content = [preset.settings(), data, source, encoders[preset.model.encoder]]
+        start = plan.source.stored().fingerprint if plan.source else _encoder_digest(plan.preset.model.encoder)
+        content = [plan.preset.settings(), data, start]
         run = hashlib.sha256(json.dumps(content).encode()).hexdigest()
-        folder = output / f"{preset.name}-{run[:10]}"
-        print(f"cell {number} of {len(cells)}: {label}, in {folder}", file=sys.stderr)
+        folder = output / f"{cell.preset}-{run[:10]}"
+        print(f"cell {number} of {len(cells)}: {cell.label}, in {folder}", file=sys.stderr)
         if not (folder / CONFIG).exists():
-            train(preset, corpus, folder, init_from=init_from)
+            train(plan, corpus, folder)
         right = Evaluation(Tracker.from_pretrained(folder), dialogues).comparison.exact.all(1)
-        results[label] = ratio(by_dialogue(right, turns), turns)
+        results[cell.label] = ratio(by_dialogue(right, turns), turns)
 
         table = io.StringIO()
-        rows = [(cell, *map(percent, estimate)) for cell, estimate in results.items()]
+        rows = [(label, *map(percent, estimate)) for label, estimate in results.items()]
         csv.writer(table).writerows([("cell", "joint_goal_accuracy_exact", "low", "high"), *rows])
         write_text(output / f"{name}.csv", table.getvalue())
         plot_estimates(output / f"{name}.png", results, f"joint goal accuracy on {split}")

@@ -11,7 +11,6 @@ from typing import Any
 from ..data.corpus import Corpus
 from ..data.reading import read_json
 from ..errors import TrackerError
-from ..storage.checkpoint import CONFIG
 from ..storage.saving import check_replaceable
 from ..support.files import check_writable, write_json
 from ..support.scratch import PREFIX
@@ -32,11 +31,8 @@ def check_output(output: Path, overwrite: bool) -> None:
 def claim(work: Path, run: Any, overwrite: bool) -> None:
     """Make the run's working folder, or check that the one there is this run's."""
     described = work / "run.json"
-    if work.exists() and not described.exists():
-        if work.is_file() or not _is_leftover(work):
-            raise TrackerError(f"{work} is in the way: training keeps its state there")
-        for entry in work.iterdir():
-            shutil.rmtree(entry, ignore_errors=True)
+    if work.exists() and not described.exists() and (work.is_file() or _holds_files(work)):
+        raise TrackerError(f"{work} is in the way: training keeps its state there")
     if described.exists() and read_json(described) != json.loads(json.dumps(run)):
         if any(work.glob(f"{STATE}*")) and not overwrite:
             raise TrackerError(
@@ -45,22 +41,6 @@ def claim(work: Path, run: Any, overwrite: bool) -> None:
             )
         shutil.rmtree(work)
     write_json(described, run)
-
-
-def claim_stages(output: Path, inputs: dict[str, str]) -> None:
-    """Check that the finished stages in a recipe's folder are from the same ``inputs``, a digest for each flag."""
-    described = output / "recipe.json"
-    if described.exists() and any(output.glob(f"*/*/{CONFIG}")):
-        changed = [flag for flag, digest in read_json(described).items() if inputs.get(flag) != digest]
-        if changed:
-            raise TrackerError(f"{output} holds stages from another {' and '.join(changed)}; choose a new --output")
-    write_json(described, inputs)
-
-
-def _is_leftover(work: Path) -> bool:
-    """Windows and NFS cannot delete a file that is mapped into memory, as a finished run's Arrow files may be."""
-    files = [file for file in work.rglob("*") if file.is_file() and PREFIX not in str(file.relative_to(work))]
-    return all(file.parent != work and (file.suffix == ".arrow" or file.name.startswith(".nfs")) for file in files)
 
 
 def _holds_files(folder: Path) -> bool:
@@ -72,7 +52,9 @@ def data_digest(corpus: Corpus) -> str:
     """Of all that a run reads of the data: train, validation, the ontology and the databases."""
     by_slot = [list(table.items()) for table in (corpus.listed_values, corpus.categorical, corpus.descriptions)]
     hasher = hashlib.sha256(json.dumps([corpus.empty_state, by_slot, corpus.databases]).encode())
-    for dialogue in [*corpus.split("train"), *corpus.split("validation")]:
+    for dialogue in corpus.dialogues:
+        if dialogue.split not in ("train", "validation"):
+            continue
         acts = [sorted(turn_acts or ()) for turn_acts in dialogue.acts]
         hasher.update(
             json.dumps([dialogue.split, dialogue.domains, dialogue.exchanges, dialogue.states, acts]).encode()

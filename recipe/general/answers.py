@@ -11,7 +11,7 @@ from random import Random
 
 from convlab_topk_dst.data.dialogues import Exchange
 from convlab_topk_dst.modeling.descriptions import as_words
-from convlab_topk_dst.training.general.samples import Passage
+from convlab_topk_dst.training.samples import Passage
 
 from .tasks import Task, label_of
 

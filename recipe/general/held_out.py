@@ -12,7 +12,7 @@ from convlab_topk_dst.data.corpus import load_corpus
 from convlab_topk_dst.data.dialogues import Dialogue, Exchange
 from convlab_topk_dst.data.schemas import read_schema
 from convlab_topk_dst.ontology.slots import Ontology
-from convlab_topk_dst.training.general.samples import Passage
+from convlab_topk_dst.training.samples import Passage
 
 from ..written.dialogues import FOLDER, TODAY, read_file
 from .written_tasks import plain_task

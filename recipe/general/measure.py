@@ -22,8 +22,9 @@ from convlab_topk_dst.evaluation.sgd import score_frames
 from convlab_topk_dst.ontology.slots import Ontology
 from convlab_topk_dst.runtime.hardware import describe
 from convlab_topk_dst.storage.checkpoint import Checkpoint
-from convlab_topk_dst.training.general.fitting import Fitting
-from convlab_topk_dst.training.general.labelled import fitted_ontology
+from convlab_topk_dst.training.fitting import Fitting
+from convlab_topk_dst.training.labelled import fitted_ontology
+from convlab_topk_dst.training.plan import make_plan
 
 from . import held_out
 from .held_out import HeldOut
@@ -38,7 +39,8 @@ def evaluate(
     evaluations, tracker = [], Tracker(checkpoint)
     for ontology, scored, few, today in schemas:
         if fit is not None:
-            fitting = Fitting(checkpoint, fitted_ontology(ontology, few, closed_lists=False), few, [], fit, today)
+            plan = make_plan(None, checkpoint, fit)
+            fitting = Fitting(plan, fitted_ontology(ontology, few, closed_lists=False), few, [], today)
             evaluations.append(Evaluation(Tracker(fitting.run(tracker.device, "a few"), today=today), scored))
         else:
             evaluations.append(Evaluation(tracker.with_ontology(ontology).on(today), scored))

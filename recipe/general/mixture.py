@@ -9,7 +9,7 @@ from pathlib import Path
 from random import Random
 from typing import Any, Iterator, Mapping, Sequence
 
-from convlab_topk_dst.training.general.samples import ROW_TOKENS, Passage, Row, Sample, in_rows, packed
+from convlab_topk_dst.training.samples import ROW_TOKENS, Passage, Row, Sample, in_rows, packed
 
 from ..written.dialogues import FOLDER, WrittenFile, WrittenTurn, read_file
 from .answers import answered, has_booleans

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from convlab_topk_dst.data.dialogues import parse_dialogue
 from convlab_topk_dst.data.json_schema import Field
 from convlab_topk_dst.data.schemas import ontology_fields, typed_ontology
-from convlab_topk_dst.training.general.samples import Passage, Sample, passages
+from convlab_topk_dst.training.samples import Passage, Sample, passages
 
 from ..written.dialogues import TODAY
 

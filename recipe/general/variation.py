@@ -9,7 +9,7 @@ from typing import Any, Callable, Mapping, Sequence
 from convlab_topk_dst.data.json_schema import Field
 from convlab_topk_dst.ontology.types import has_type
 from convlab_topk_dst.text.typed import read_typed
-from convlab_topk_dst.training.general.samples import Passage
+from convlab_topk_dst.training.samples import Passage
 
 from ..written.dialogues import TODAY
 from .tasks import Task, label_of

@@ -9,7 +9,7 @@ from faker import Faker
 
 from convlab_topk_dst.data.dialogues import Exchange
 from convlab_topk_dst.data.json_schema import Field
-from convlab_topk_dst.training.general.samples import Passage
+from convlab_topk_dst.training.samples import Passage
 
 from ..written.dialogues import WrittenFile, WrittenTurn
 from ..written.schemas import TEXT_KINDS, WrittenSlot

@@ -10,7 +10,7 @@ from typing import Iterator, Mapping, Sequence
 
 from convlab_topk_dst.data.dialogues import Dialogue
 from convlab_topk_dst.storage.checkpoint import Checkpoint
-from convlab_topk_dst.training.general.samples import ROW_TOKENS, Row, packed, passages
+from convlab_topk_dst.training.samples import ROW_TOKENS, Row, packed, passages
 
 from .variation import Variation
 

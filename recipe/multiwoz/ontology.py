@@ -10,10 +10,10 @@ from convlab_topk_dst.data.corpus import Corpus
 from convlab_topk_dst.data.ontology_builder import build_ontology
 from convlab_topk_dst.ontology.additions import add_values
 from convlab_topk_dst.ontology.slots import DONTCARE, Ontology, Slot
-from convlab_topk_dst.recipes.invented import invent
 from convlab_topk_dst.text import TYPED
 
 from ..written.dialogues import FOLDER, read_file
+from .invented import invent
 
 _MOST_STARS = 5
 _PARTS_OF_TOWN = "Heights Hill Park Quarter District Square Village Beach Valley Harbour Green Wharf Cross Side Point"

@@ -13,22 +13,22 @@ import torch
 from convlab_topk_dst.data.corpus import Corpus, load_corpus
 from convlab_topk_dst.data.dialogues import Dialogue
 from convlab_topk_dst.decoding.settings import Decoding
-from convlab_topk_dst.recipes.multiwoz.composing import compose
-from convlab_topk_dst.recipes.multiwoz.recipe import prepare
 from convlab_topk_dst.runtime.hardware import describe
 from convlab_topk_dst.storage.checkpoint import Checkpoint
 from convlab_topk_dst.storage.credits import WRITTEN
 from convlab_topk_dst.storage.downloads import locate_checkpoint
 from convlab_topk_dst.storage.saving import save_checkpoint
 from convlab_topk_dst.storage.weights import digest, unpack
-from convlab_topk_dst.training.general.fitting import SETTINGS
-from convlab_topk_dst.training.general.steps import Objective, Steps
 from convlab_topk_dst.training.loop import Trainer, start_accelerator
-from convlab_topk_dst.training.presets import TrainingConfig
+from convlab_topk_dst.training.presets import Preset
+from convlab_topk_dst.training.settings import TrainingConfig
 from convlab_topk_dst.training.start import from_checkpoint
+from convlab_topk_dst.training.steps import Objective, Steps
 from convlab_topk_dst.training.workspace import STATE, check_output, claim
 
+from .composing import compose
 from .conversations import conversations
+from .labels import prepare
 from .mixture import SHARES, mixed_rows
 from .ontology import multiwoz_ontology
 
@@ -54,7 +54,7 @@ _REFERENCES, _COMPOSED = 0.1, 16_000
 
 def training_dialogues(corpus: Corpus, checkpoint: Checkpoint) -> dict[str, list[Dialogue]]:
     train = corpus.split("train")
-    real = prepare(checkpoint, train, repair_labels=True, references=_REFERENCES, everyday=0, seed=0)
+    real = prepare(checkpoint, train, repair_labels=True, references=_REFERENCES, seed=0)
     composed = compose(checkpoint.ontology, real[: len(train)], _COMPOSED, 0)
     return {"real": real, "written": conversations("train", checkpoint), "composed": composed}
 
@@ -78,7 +78,6 @@ def train(data: Path, start: str, output: Path, config: TrainingConfig, rows: in
     accelerator.end_training()
     if not accelerator.is_main_process:
         return
-    settings = {name: value for name, value in asdict(config).items() if name in SETTINGS}
     for name, checkpoint in zip(HEADS, checkpoints):
         checkpoint.model.cpu()
         checkpoint.storage, checkpoint.decoding = config.storage, DECODING
@@ -88,7 +87,7 @@ def train(data: Path, start: str, output: Path, config: TrainingConfig, rows: in
             "recipe": False,
             "started_from": general.origin(),
             "preset": name,
-            "settings": {**asdict(checkpoint.model.config), **settings, "rows": rows},
+            "settings": {**Preset(name, checkpoint.model.config, config).settings(), "rows": rows},
             "processes": accelerator.num_processes,
             "hardware": describe(accelerator.device),
             "precision": trainer.precision,

@@ -11,13 +11,13 @@ from typing import Callable, Mapping, Sequence
 from convlab_topk_dst.data.dialogues import Dialogue, Exchange
 from convlab_topk_dst.data.renaming import Renamer
 from convlab_topk_dst.ontology.slots import Ontology, Slot
-from convlab_topk_dst.recipes import invented
 from convlab_topk_dst.storage.checkpoint import Checkpoint
 from convlab_topk_dst.text.speech import as_recognised
 from convlab_topk_dst.text.types import Form
-from convlab_topk_dst.training.general.samples import Sample, passages
+from convlab_topk_dst.training.samples import Sample, passages
 
 from ..written.dialogues import WEEKDAYS
+from . import invented
 from .ontology import Town, made_up_town
 
 _RENAMED, _RENAMED_VALUES, _SWAPPED_VALUES = 0.4, 0.85, 0.2

@@ -10,6 +10,7 @@ import toy
 from scipy import stats
 
 from convlab_topk_dst import Tracker
+from convlab_topk_dst.training.presets import get_preset
 from convlab_topk_dst.training.sweep import read_grid
 
 
@@ -27,7 +28,7 @@ def test_a_sweep_writes_its_table_and_plot_and_redoes_only_what_is_missing(cli, 
         0,
         1,
         "--epochs",
-        1,
+        0.2,
     ]
     first = cli("sweep", *arguments, *toy.flags(toy_encoder)).out
     rows = list(csv.reader((output / "mine.csv").read_text().splitlines()))[1:]
@@ -42,13 +43,14 @@ def test_a_sweep_writes_its_table_and_plot_and_redoes_only_what_is_missing(cli, 
     assert lost.exists() and [path.stat().st_mtime_ns for path in kept] == written
 
 
+@pytest.mark.trains
 def test_a_sweep_trains_again_when_what_it_read_has_changed(cli, tmp_path, monkeypatch):
     fixture, trained = Path(__file__).parents[1] / "fixtures/format-1/topk", []
     source, files = shutil.copytree(fixture, tmp_path / "source"), toy.files(train=4)
     (tmp_path / "encoder").mkdir()
-    (tmp_path / "grid.json").write_text(json.dumps({"encoder": str(tmp_path / "encoder")}))
+    (tmp_path / "grid.json").write_text('{"k": 1}')
 
-    def train(preset, corpus, folder, **_):
+    def train(plan, corpus, folder):
         trained.append(shutil.copytree(fixture, folder))
 
     def change_source():
@@ -58,23 +60,25 @@ def test_a_sweep_trains_again_when_what_it_read_has_changed(cli, tmp_path, monke
 
     monkeypatch.setattr("convlab_topk_dst.training.sweep.train", train)
     listed = {"cafe": {"slots": {"drink": {"possible_values": ["juice"]}}}}
-    for change, cells in (
-        (lambda: None, 1),
-        (lambda: None, 1),
-        (change_source, 2),
-        (lambda: files["cafe_db.json"].append({"name": "The Hatch"}), 3),
-        (lambda: files["ontology.json"].update(domains=listed), 4),
-        (lambda: (tmp_path / "encoder/model.safetensors").write_text("other"), 5),
+    from_source, from_encoder = ["--init-from", source], ["--set", f"encoder={tmp_path / 'encoder'}"]
+    for change, start, cells in (
+        (lambda: None, from_source, 1),
+        (lambda: None, from_source, 1),
+        (change_source, from_source, 2),
+        (lambda: files["cafe_db.json"].append({"name": "The Hatch"}), from_source, 3),
+        (lambda: files["ontology.json"].update(domains=listed), from_source, 4),
+        (lambda: None, from_encoder, 5),
+        (lambda: (tmp_path / "encoder/model.safetensors").write_text("other"), from_encoder, 6),
     ):
         change()
         inputs = ["--grid", tmp_path / "grid.json", "--data", toy.write_zip(tmp_path / "data.zip", files)]
-        cli("sweep", *inputs, "--init-from", source, "--output", tmp_path / "out")
+        cli("sweep", *inputs, *start, "--output", tmp_path / "out")
         assert len(trained) == cells
 
 
 def test_the_shipped_grids():
     models = {
-        name: [cell.preset.model for cell in read_grid(name, {}, None)]
+        name: [get_preset(cell.preset).updated(cell.changes).model for cell in read_grid(name, {}, None)]
         for name in ("k", "heads", "ablation", "combined")
     }
     assert [model.k for model in models["k"]] == [1, 2, 3, 5, 10, 0, 3, 3]

@@ -10,7 +10,7 @@ from convlab_topk_dst import TrackerError
 from convlab_topk_dst.data.cases import read_cases
 
 PACKAGE = Path(convlab_topk_dst.__file__).parent
-EVERYDAY = PACKAGE / "recipes/multiwoz/everyday"
+EVERYDAY = PACKAGE / "evaluation/everyday"
 GOOD = {"kind": "party", "turns": ["a table", "For how many?", "two"], "state": {"restaurant/book people": "2"}}
 
 

@@ -77,8 +77,7 @@ def test_a_domain_without_examples_has_no_rows(cli, toy_model, tmp_path):
     assert "<tr><th>cafe</th>" in report and "<tr><th>cafe/drink" in report and "<tr><th>bike" not in report
 
 
-def test_a_tracker_that_runs_a_few_domains_at_a_time_has_maps_of_those(toy_model, toy_data, monkeypatch):
-    monkeypatch.setattr("convlab_topk_dst.modeling.streaming.FEW_SLOTS", 0)
+def test_a_tracker_that_runs_a_few_domains_at_a_time_has_maps_of_those(toy_model, toy_data):
     dialogues = [replace(own, domains=("bike",)) for own in load_corpus(toy_data).split("test")]
     maps = AttentionMaps(Evaluation(Tracker.from_pretrained(toy_model, precision="fp32"), dialogues, own_domains=True))
     assert maps.mixing[:, 3:, 3:].any() and not maps.mixing[:, :, :3].any()

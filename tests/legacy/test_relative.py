@@ -1,13 +1,12 @@
-"""Numbers given by way of the state: offered as mentions, learnt from labels, and worked out by the decoder."""
+"""Numbers given by way of the state: offered as mentions, and worked out by the decoder."""
 
 import pytest
 
-from convlab_topk_dst.data.dialogues import Dialogue, Exchange
+from convlab_topk_dst.data.dialogues import Exchange
 from convlab_topk_dst.decoding.belief import certain
 from convlab_topk_dst.legacy.relative import resolve
 from convlab_topk_dst.runtime.reading import Reading
 from convlab_topk_dst.text.types import is_relative
-from convlab_topk_dst.training.labels import label
 
 BOOKED = {"hotel": {"book day": "saturday", "book stay": "3"}, "train": {"day": "monday"}}
 
@@ -58,11 +57,3 @@ def test_the_number_as_spoken_is_not_favoured_over_the_step(hinted):
     [key] = filter(is_relative, said)
     reading = Reading({position: {key: 1.0, "1": 0.5}}, [], said)
     assert decoder.conclude(decoder.standing(certain(ontology.keys(BOOKED))), reading).keys[position] == "4"
-
-
-@pytest.mark.parametrize("stay, learnt", [("5", ["5"]), ("2", [])])
-def test_training_credits_a_step_only_where_it_gives_the_label(hinted, stay, learnt):
-    after = {**BOOKED, "hotel": {**BOOKED["hotel"], "book stay": stay}}
-    exchanges = [Exchange("", "3 nights from Saturday"), Exchange("Fine.", "2 more nights")]
-    example = label(hinted, Dialogue("", "train", exchanges, [BOOKED, after], [None, None]))
-    assert list(example.resolved.values()) == learnt

@@ -65,7 +65,7 @@ def test_a_result_travels_with_its_own_weights_alone(cli, folder, toy_data, tmp_
     assert results["test", "slot_f1"] == round(100 * printed["slot_f1"], 2)
 
     reweighted, extended = Tracker.from_pretrained(folder), Tracker.from_pretrained(folder)
-    reweighted.checkpoint.model.value_projection.weight.data += 1
+    reweighted.checkpoint.model.meaning.weight.data += 1
     extended.add_values("cafe", "drink", ["juice"])
     for tracker in (reweighted, extended):
         tracker.save_pretrained(tmp_path / "changed")

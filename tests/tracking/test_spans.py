@@ -15,10 +15,14 @@ def tracker(toy_model):
     return Tracker.from_pretrained(toy_model, precision="fp32")
 
 
-def test_a_new_name_is_found_and_carried_and_a_closed_slot_stays_closed(tracker):
-    states = tracker.track(["I like the cafe called Zorbel Nook.", "Done.", "I want to drink lemonade."])
-    assert [state["cafe"]["name"] for state in states] == ["zorbel nook"] * 2
-    assert states[-1]["cafe"]["drink"] in ["", "dontcare", *toy.DRINKS]
+def test_a_closed_slot_stays_closed(tracker):
+    assert tracker.track(["I want to drink lemonade."])[-1]["cafe"]["drink"] in ["", "dontcare", *toy.DRINKS]
+
+
+def test_a_new_name_is_found_and_carried():
+    tracker = Tracker.from_schema(toy.SCHEMA[0], precision="fp32")
+    states = tracker.track(["The name of the cafe is Zorbel Nook.", "Done.", "I want to drink tea."])
+    assert [state["cafe"]["name"] for state in states] == ["Zorbel Nook"] * 2
 
 
 def value_of_span(tracker, text):
@@ -50,8 +54,8 @@ def test_where_copies_may_be_void_a_likely_one_hides_no_other_event(tracker, hol
     "text",
     ["C++", "C#", "A+", "A-", "-5", "2024", "AB-01930", "$12.50", "3/4/2027", "jo.li@example.org", "Zoë's Café"],
 )
-def test_a_span_comes_out_as_typed_apart_from_case(tracker, text):
-    assert value_of_span(tracker, text) == text.lower()
+def test_a_span_comes_out_as_typed(tracker, text):
+    assert value_of_span(tracker, text) == text
 
 
 @pytest.mark.parametrize(
@@ -60,8 +64,8 @@ def test_a_span_comes_out_as_typed_apart_from_case(tracker, text):
         ("copper kettle", "The Copper Kettle"),
         ("the Copper Ketle", "The Copper Kettle"),
         ("the BLUE DOOR", "Blue Door"),
-        ("Copper Dragon", "copper dragon"),
-        ("Blue Door Annex", "blue door annex"),
+        ("Copper Dragon", "Copper Dragon"),
+        ("Blue Door Annex", "Blue Door Annex"),
     ],
 )
 def test_a_span_gets_the_known_spelling_of_the_same_thing_and_never_of_another(tracker, text, wanted):

@@ -34,15 +34,7 @@ def test_training_names_the_libraries_that_are_below_the_extras_floors(monkeypat
         versions.require_training_libraries()
 
 
-@pytest.mark.parametrize("name", ["data-00000-of-00001.arrow", ".nfs0001"])
-def test_a_mapped_file_that_a_finished_run_could_not_delete_blocks_no_other(tmp_path, name):
-    (tmp_path / "examples").mkdir()
-    (tmp_path / "examples" / name).touch()
-    claim(tmp_path, {"seed": 1}, overwrite=False)
-    assert [path.name for path in tmp_path.iterdir()] == ["run.json"]
-
-
-def test_a_users_folder_is_never_taken_for_a_leftover(tmp_path):
+def test_a_users_folder_is_never_taken_for_a_runs(tmp_path):
     (tmp_path / "examples").mkdir()
     (tmp_path / "examples/notes.txt").touch()
     with pytest.raises(TrackerError, match="in the way"):

@@ -13,7 +13,8 @@ TEXTS = 3
 
 
 def unit_length(vectors: Tensor) -> Tensor:
-    return vectors / vectors.square().sum(-1, keepdim=True).sqrt()
+    """A zero vector stays zero. Some encoders have one as the embedding of padding."""
+    return vectors / (vectors.square().sum(-1, keepdim=True) + 1e-20).sqrt()
 
 
 class Cues(nn.Module):
