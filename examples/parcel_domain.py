@@ -1,6 +1,7 @@
 """Write dialogues about parcels, fine-tune on them, and count the names, addresses and codes that come out right.
 
 No value of an open slot is in two dialogues, so the tracker has seen none of those that it is tested on.
+It needs `pip install faker`.
 """
 
 import argparse

@@ -16,7 +16,14 @@ from .credits import WRITTEN, find_credit, is_multiwoz
 from .score_names import SCORE_LABELS, percent
 
 _METRICS = ("joint_goal_accuracy", "joint_goal_accuracy_exact", "slot_accuracy", "slot_f1", "request_f1")
-_OF_A_RECIPE = ("repair_labels", "references", "everyday")
+_PREPARATIONS = {
+    "repair_labels": "Rules repaired the data's labels first",
+    "everyday": "It also learned from dialogues composed of model-written, model-labelled phrasings in English",
+    "renaming": "In some dialogues, names invented partly with Faker (MIT licence) replaced open slots' values",
+    "teacher": "Another checkpoint overruled the labels that it found most unlikely",
+    "distilled": "It also learned another checkpoint's probabilities",
+}
+"""What a run's record may list under ``preparation``."""
 _MULTIWOZ_LICENCE = Path(__file__).with_name("multiwoz_licence.txt")
 _PRESETS_ENCODERS = ("sentence-transformers/all-MiniLM-L6-v2", "google-bert/bert-base-uncased")
 
@@ -42,10 +49,7 @@ def render_card(checkpoint: Checkpoint, stored: Stored, repo_id: str | None) -> 
         ontology=checkpoint.ontology,
         unfilled=[slot.label for slot in checkpoint.ontology.slots if not (slot.values or slot.open)],
         opened=[slot.label for slot in checkpoint.ontology.slots if slot.open],
-        setting=_setting,
-        teacher_of=_teacher_of,
-        recipes=list(dict.fromkeys(_recipe(run) for run in runs if run.get("recipe"))),
-        applied=lambda name: [number for number, run in enumerate(runs, 1) if _applied(run, name)],
+        preparations=_preparations(runs),
         millions=sum(weight.numel() for weight in checkpoint.model.parameters()) / 1e6,
         component="TopKDST" if config.reader == "slot" else "DisentangledDST",
         location=repo_id if repo_id and re.fullmatch(r"[\w./-]+", repo_id) else "path/to/this/folder",
@@ -93,33 +97,21 @@ def _is_on_the_hub(encoder: str) -> bool:
     return encoder in _PRESETS_ENCODERS or isinstance(cached, str)
 
 
-def _applied(run: dict[str, Any], name: str) -> bool:
-    """Whether a setting was on and had an effect."""
-    return bool(run["settings"].get(name) and (name not in _OF_A_RECIPE or _recipe(run)))
+def _preparations(runs: list[dict[str, Any]]) -> dict[str, list[int]]:
+    """The sentence for each way in which data was prepared, with the numbers of the runs that it holds for."""
+    found = {
+        sentence: [number for number, run in enumerate(runs, 1) if _was_prepared(run, name)]
+        for name, sentence in _PREPARATIONS.items()
+    }
+    return {sentence: numbers for sentence, numbers in found.items() if numbers}
 
 
-def _recipe(run: dict[str, Any]) -> str:
-    """The name of the run's recipe, if it had one. A record that does not name it is from when there was only one."""
-    recipe = run.get("recipe", True)
-    return "multiwoz" if recipe is True else recipe or ""
-
-
-def _teacher_of(run: dict[str, Any]) -> str:
-    """The tracker whose probabilities the run learned, if any."""
-    teacher = run.get("distilled") or {}
-    if "settings" not in teacher:
-        return str(teacher.get("weights", ""))[:12]
-    encoder = teacher["settings"]["encoder"]
-    return (
-        f"{teacher['preset']} on {encoder}, after {teacher['epochs']} epochs of {', '.join(_listed(teacher['data']))}"
-    )
-
-
-def _setting(run: dict[str, Any], name: str) -> str:
-    if name == "recipe":
-        return _plain(_recipe(run) or "none")
-    value = run["settings"].get(name, "")
-    return "not applied" if value and not _applied(run, name) else _plain(value)
+def _was_prepared(run: dict[str, Any], name: str) -> bool:
+    """Older records say so by a field or a setting of that name. Two of those settings applied only with a recipe."""
+    if name in run.get("preparation", ()) or run.get(name):
+        return True
+    needs_recipe = name in ("repair_labels", "everyday")
+    return bool(run["settings"].get(name) and (not needs_recipe or run.get("recipe", True)))
 
 
 def _metadata(name: str, encoder: str, runs: list[dict[str, Any]], results: list[dict[str, Any]]) -> str:

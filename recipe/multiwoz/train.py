@@ -6,7 +6,7 @@ import shutil
 from argparse import ArgumentParser
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Mapping
+from typing import Any, Mapping
 
 import torch
 
@@ -33,7 +33,7 @@ from .mixture import SHARES, mixed_rows
 from .ontology import multiwoz_ontology
 
 ROWS = 22_500
-HEADS = {"topk": {}, "ddsa": {"reader": "disentangled", "layers": 0}}
+HEADS: dict[str, dict[str, Any]] = {"topk": {}, "ddsa": {"reader": "disentangled", "layers": 0}}
 TRAINING = TrainingConfig(
     epochs=1.0,
     batch_size=6,
@@ -84,7 +84,7 @@ def train(data: Path, start: str, output: Path, config: TrainingConfig, rows: in
         checkpoint.set_weights(unpack(checkpoint.packed()))
         checkpoint.training = {
             "data": [corpus.name, WRITTEN],
-            "recipe": False,
+            "preparation": ["repair_labels", "everyday", "renaming"],
             "started_from": general.origin(),
             "preset": name,
             "settings": {**Preset(name, checkpoint.model.config, config).settings(), "rows": rows},

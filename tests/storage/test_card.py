@@ -8,7 +8,7 @@ from convlab_topk_dst.storage.card import render_card
 from convlab_topk_dst.storage.checkpoint import Checkpoint
 from convlab_topk_dst.support.files import write_text
 
-CLAIMS = ("Rules repaired", "model-labelled phrasings", "Faker (MIT", "shared the encoder", "not applied", "CC BY-SA")
+CLAIMS = ("Rules repaired", "model-labelled phrasings", "Faker (MIT", "overruled", "CC BY-SA")
 
 
 @pytest.fixture
@@ -21,9 +21,10 @@ def checkpoint():
     [
         ({}, {}, ["Rules repaired"]),
         ({"recipe": True}, {"repair_labels": False, "everyday": 3.0}, ["model-labelled phrasings"]),
-        ({"recipe": True, "trained_with": ["topk"]}, {"everyday": 0.0, "renaming": 0.0}, ["Rules repaired"]),
-        ({"recipe": False}, {"everyday": 3.0, "renaming": 0.5}, ["Faker (MIT", "not applied"]),
-        ({"trained_with": ["topk", "ddsa"], "data": "sgd"}, {}, ["Rules repaired", "shared the encoder", "CC BY-SA"]),
+        ({"recipe": True}, {"everyday": 0.0, "renaming": 0.0}, ["Rules repaired"]),
+        ({"recipe": False}, {"everyday": 3.0, "renaming": 0.5}, ["Faker (MIT"]),
+        ({"teacher": "abc", "data": "sgd"}, {}, ["Rules repaired", "overruled", "CC BY-SA"]),
+        ({"recipe": False, "preparation": ["everyday", "renaming"]}, {}, ["model-labelled phrasings", "Faker (MIT"]),
     ],
 )
 def test_a_card_says_what_the_run_learned_from_and_no_more(checkpoint, run, settings, claims):
@@ -31,13 +32,6 @@ def test_a_card_says_what_the_run_learned_from_and_no_more(checkpoint, run, sett
     checkpoint.training["settings"].update(settings)
     card = render_card(checkpoint, checkpoint.stored(), None)
     assert [claim for claim in CLAIMS if claim in card] == claims
-
-
-@pytest.mark.parametrize(("recorded", "name"), [("harbour", "harbour"), (True, "multiwoz"), (False, "none")])
-def test_a_card_names_the_recipe_that_auto_chose(checkpoint, recorded, name):
-    checkpoint.training["recipe"], checkpoint.training["settings"]["recipe"] = recorded, "auto"
-    card = render_card(checkpoint, checkpoint.stored(), None)
-    assert f"| recipe | {name} |" in card and (f"`{name}` recipe prepared" in card) == bool(recorded)
     assert "\nlanguage: en\n" in card
 
 
