@@ -8,10 +8,11 @@ from typing import Iterator, Sequence
 import numpy as np
 from tokenizers import Tokenizer
 
+from ..decoding.decoder import Prediction
 from ..modeling.schema import Scope
 from ..ontology.slots import EMPTY
+from ..runtime.paper_inputs import PaperFeaturizer
 from ..runtime.turns import Turn
-from ..tracking.tracker import Prediction
 from .scoring import Evaluation
 
 _MOST_DIALOGUES, _MOST_TOKENS = 1000, 1536
@@ -77,7 +78,7 @@ class AttentionMaps:
     ) -> Iterator[tuple[list[str], dict[str, np.ndarray], list[np.ndarray]]]:
         """For each turn: each token's word, the reader's weights by name and token, and each layer's by slot."""
         checkpoint = self._tracker.checkpoint
-        if not checkpoint.model.reads_state:
+        if not isinstance(checkpoint.featurizer, PaperFeaturizer):
             inputs = [turns[: np.searchsorted(np.cumsum([len(turn.tokens) for turn in turns]), _MOST_TOKENS)]]
         else:
             inputs = [[checkpoint.featurizer.with_history(turns[: at + 1], keys[at])] for at in range(len(turns))]

@@ -13,9 +13,10 @@ import numpy as np
 
 from ..data.cases import Case
 from ..decoding.belief import calibrated, likely_acts
+from ..decoding.decoder import Prediction
 from ..errors import TrackerError
 from ..ontology.slots import Ontology
-from ..tracking.tracker import Prediction, Tracker
+from ..tracking.tracker import Tracker
 from .metrics import confident_errors, precision_recall_f1
 
 EVERYDAY = Path(__file__).with_name("everyday")

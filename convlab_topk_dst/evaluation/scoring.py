@@ -9,10 +9,11 @@ import numpy as np
 from ..data.corpus import Corpus
 from ..data.dialogues import Act, Dialogue, State
 from ..decoding.belief import calibrated, likely_acts
+from ..decoding.decoder import Prediction
 from ..decoding.settings import Decoding
 from ..runtime.hardware import describe
 from ..tracking.pieces import Pieces
-from ..tracking.tracker import Prediction, Tracker
+from ..tracking.tracker import Tracker
 from .metrics import Comparison, calibration_error, confident_errors, precision_recall_f1
 
 

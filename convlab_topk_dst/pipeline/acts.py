@@ -6,8 +6,9 @@ from typing import Sequence
 
 from ..data.acts import Acts
 from ..decoding.belief import Reading, likely_acts
+from ..decoding.decoder import Prediction
 from ..ontology.slots import EMPTY
-from ..tracking.tracker import Prediction, Tracker
+from ..tracking.tracker import Tracker
 
 _SAID_AGAIN = 0.25
 

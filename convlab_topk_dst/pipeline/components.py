@@ -12,7 +12,8 @@ from ..data.history import History
 from ..errors import TrackerError
 from ..modeling.config import ModelConfig
 from ..storage.bundled import GENERAL
-from ..tracking.tracker import Today, Tracker
+from ..tracking.core import Today
+from ..tracking.tracker import Tracker
 from .host import convlab_imports
 from .state import new_state, update_state
 

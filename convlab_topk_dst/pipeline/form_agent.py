@@ -6,9 +6,10 @@ import re
 from typing import Any
 
 from ..decoding.belief import calibrated
+from ..decoding.decoder import Prediction
 from ..modeling.descriptions import as_words
 from ..ontology.slots import EMPTY, Slot
-from ..tracking.tracker import Prediction, Tracker
+from ..tracking.tracker import Tracker
 from .state import new_state, update_state
 
 _SURE = 0.6

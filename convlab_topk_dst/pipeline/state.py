@@ -8,9 +8,10 @@ from typing import Any, Mapping, Sequence
 from ..data.acts import well_formed
 from ..data.history import Exchange, History, HistoryTurn
 from ..decoding.belief import ruled_out
+from ..decoding.decoder import Prediction
 from ..ontology.slots import EMPTY, Ontology
 from ..tracking.pieces import joined, split
-from ..tracking.tracker import Prediction, Tracker
+from ..tracking.tracker import Tracker
 from .acts import user_acts
 from .changes import ExchangeMark
 from .memory import Memory, Record, Requests

@@ -7,8 +7,9 @@ from typing import Any
 
 from ..data.acts import well_formed
 from ..decoding.belief import calibrated
+from ..decoding.decoder import Prediction
 from ..ontology.slots import EMPTY
-from ..tracking.tracker import Prediction, Tracker
+from ..tracking.tracker import Tracker
 
 
 def uncertainty_fields(tracker: Tracker, prediction: Prediction, user_action: Any) -> dict[str, Any]:

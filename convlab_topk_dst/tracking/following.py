@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import Sequence
+from typing import Sequence, cast
 
 import torch
 
@@ -11,6 +11,7 @@ from ..data.dialogues import Exchange
 from ..decoding.decoder import Decoder, Prediction
 from ..ontology.slots import Ontology
 from ..runtime.engine import Domains, Engine, Exchanges
+from ..runtime.paper_inputs import PaperFeaturizer
 from ..runtime.reading import Reading
 from ..runtime.turns import Turn
 
@@ -44,19 +45,21 @@ class Follower:
 
 
 class PaperFollower(Follower):
+    @property
+    def _featurizer(self) -> PaperFeaturizer:
+        return cast(PaperFeaturizer, self._engine.featurizer)
+
     def _follow(self, decoder: Decoder, domains: Domains, dialogues: Exchanges, threads: int) -> list[list[Prediction]]:
         turns, results = list(map(self._turns, dialogues)), [[decoder.start()] for _ in dialogues]
         for count in range(1, max(map(len, turns), default=0) + 1):
             going = [(result, dialogue) for result, dialogue in zip(results, turns) if len(dialogue) >= count]
-            inputs = [
-                [self._engine.featurizer.with_history(dialogue[:count], result[-1].keys)] for result, dialogue in going
-            ]
+            inputs = [[self._featurizer.with_history(dialogue[:count], result[-1].keys)] for result, dialogue in going]
             for (result, _), [reading] in zip(going, self._engine.read_dialogues(inputs, threads)):
                 result.append(decoder.conclude(result[-1], self._within(reading, domains)))
         return [result[1:] for result in results]
 
     def read_last(self, exchanges: Sequence[Exchange], before: Prediction, domains: Domains) -> Reading:
-        whole = self._engine.featurizer.with_history(self._turns(exchanges[-self._engine.horizon :]), before.keys)
+        whole = self._featurizer.with_history(self._turns(exchanges[-self._engine.horizon :]), before.keys)
         return self._within(self._engine.read_dialogues([[whole]], torch.get_num_threads())[0][0], domains)
 
     def _turns(self, exchanges: Sequence[Exchange]) -> list[Turn]:

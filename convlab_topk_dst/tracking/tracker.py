@@ -1,4 +1,4 @@
-"""Dialogues in, states out: the one inference path that evaluation, the command line and ConvLab all use."""
+"""Dialogues in, states out: the public face of a checkpoint."""
 
 from __future__ import annotations
 
@@ -6,89 +6,30 @@ import gc
 import os
 import tempfile
 import threading
-from dataclasses import replace
-from datetime import date
 from pathlib import Path
-from typing import Any, Callable, Container, Iterable, Mapping, Optional, Sequence, Union
+from typing import Any, Callable, Container, Iterable, Mapping
 
 import torch
 
 from ..data.databases import read_database
-from ..data.dialogues import Exchange, State, day_of, parse_day, read_exchanges
+from ..data.dialogues import State, read_exchanges
 from ..data.schemas import read_schema
-from ..decoding.belief import Belief, calibrated, weigh
-from ..decoding.conventions.following import Convention
-from ..decoding.decoder import Prediction, Traces
-from ..decoding.settings import Decoding
 from ..errors import TrackerError
 from ..ontology.additions import add_rows, add_values
 from ..ontology.slots import EMPTY, Ontology
-from ..runtime.engine import Engine
-from ..runtime.hardware import pick_device, pick_precision
-from ..runtime.reading import Reading
 from ..storage.bundled import GENERAL
 from ..storage.checkpoint import CARD, Checkpoint
-from ..storage.conventions import DEFAULT, pick_head
+from ..storage.conventions import DEFAULT
 from ..storage.downloads import locate_checkpoint
 from ..storage.publishing import upload
 from ..storage.saving import save_checkpoint
-from ..support.settings import require_choice
-from .following import Follower, PaperFollower
-from .pieces import Pieces
+from .core import Domains, Today, TrackerCore
 
-Domains = Optional[Iterable[str]]
-Today = Union[date, str, None]
-NOW = "now"
-"""The ``today`` that follows the clock."""
 _EXTENDING = threading.Lock()
 
 
-class Tracker:
-    """A dialogue state tracker that needs no ConvLab. Get one from :meth:`from_pretrained` or :meth:`from_schema`.
-
-    The members that ``docs/python.md`` lists are public. The others serve the rest of this package.
-    """
-
-    def __init__(
-        self,
-        checkpoint: Checkpoint,
-        device: str | torch.device | None = None,
-        precision: str = "auto",
-        spelling: str = "labels",
-        today: Today = None,
-        conventions: str = DEFAULT,
-    ) -> None:
-        require_choice("spelling", spelling, ("labels", "database"))
-        self._options = device, precision, spelling, today, conventions
-        self.conventions = conventions
-        self._database = spelling == "database"
-        self._today = _reference_date(today, checkpoint) or (NOW if checkpoint.ontology.follows_clock else None)
-        self.device = pick_device(device)
-        self.precision = pick_precision(precision, self.device)
-        self._use(checkpoint)
-
-    def _use(self, checkpoint: Checkpoint, twin: Engine | None = None) -> None:
-        self._engine = Engine(checkpoint.model, checkpoint.featurizer, self.device, self.precision, twin)
-        self._decode_as(checkpoint)
-
-    @property
-    def today(self) -> date | None:
-        return date.today() if isinstance(self._today, str) else self._today
-
-    @property
-    def engine(self) -> Engine:
-        return self._engine.on(self.today)
-
-    @property
-    def _follower(self) -> Follower:
-        following = PaperFollower if self.checkpoint.model.reads_state else Follower
-        return following(self.engine, self.ontology)
-
-    def _decode_as(self, checkpoint: Checkpoint) -> None:
-        head = pick_head(checkpoint.conventions, self.conventions)
-        self.checkpoint, self.decoder = checkpoint, checkpoint.decoder()
-        self.ontology = head.respelled(checkpoint.ontology) if head else checkpoint.ontology
-        self._convention = Convention(checkpoint.ontology, self.decoder, head) if head else None
+class Tracker(TrackerCore):
+    """A dialogue state tracker that needs no ConvLab. Get one from :meth:`from_pretrained` or :meth:`from_schema`."""
 
     @classmethod
     def from_pretrained(
@@ -185,23 +126,6 @@ class Tracker:
         [turns] = self.on(today).predict([read_exchanges(dialogue, "the dialogue")], domains)
         return [self.likeliest(turn, top) for turn in turns]
 
-    def state(self, prediction: Prediction) -> State:
-        return self.ontology.state(prediction.keys, self._database)
-
-    def likeliest(self, prediction: Prediction, top: int) -> dict[str, dict[str, dict[str, float]]]:
-        """The chosen value has its calibrated confidence, and the others share the rest."""
-        decoding, items = self.checkpoint.decoding, []
-        for slot, key, chance, values in zip(self.ontology.slots, *prediction[:3]):
-            sure = calibrated(chance, decoding.confidence)
-            trace = prediction.traces.get(slot.label)
-            values = trace["chances"] if trace else weigh(values, slot.label, decoding)
-            others = {other: weight for other, weight in values.items() if weight and other != key}
-            total = sum(others.values())
-            shares = {other: (1 - sure) * weight / total for other, weight in others.items()}
-            ranked = [(key, sure), *sorted(shares.items(), key=lambda pair: -pair[1])][:top]
-            items.append({slot.spell(candidate, self._database): share for candidate, share in ranked})
-        return self.ontology.nest(items)
-
     def add_values(
         self, domain: str, slot: str, values: Iterable[str], *, aliases: Mapping[str, Iterable[str]] | None = None
     ) -> None:
@@ -226,62 +150,6 @@ class Tracker:
         if not ontology.typed:
             gc.collect()  # The old engine is in a reference cycle, and its graph holds a copy of the weights.
 
-    def with_ontology(self, ontology: Ontology) -> Tracker:
-        """A general tracker's twin for another schema."""
-        other = self._copy()
-        other._use(self.checkpoint.with_ontology(ontology), self._engine)
-        return other
-
-    def on(self, today: Today) -> Tracker:
-        """One that reads dates from that day, or this one for ``None``."""
-        if today is None:
-            return self
-        other = self._copy()
-        other._today = _reference_date(today, self.checkpoint)
-        return other
-
-    def predict(self, dialogues: Sequence[Sequence[Exchange]], domains: Domains = None) -> list[list[Prediction]]:
-        """Every exchange of every dialogue, each from the belief that the last one left."""
-        scope, days = self.ontology.scope(domains), list(map(day_of, dialogues))
-        found = {}
-        for day in dict.fromkeys(days):
-            tracker = self.on(day)
-            pieces = Pieces([one for one, its_day in zip(dialogues, days) if its_day == day], tracker.engine.featurizer)
-            turns = tracker._follower.predict(pieces.dialogues, self.decoder, scope)
-            found[day] = iter(pieces.by_turn(list(map(self.conventional, pieces.dialogues, turns))))
-        return [next(found[day]) for day in days]
-
-    def conventional(self, exchanges: Sequence[Exchange], turns: list[Prediction]) -> list[Prediction]:
-        """What the decoder gives for a dialogue, under the tracker's conventions."""
-        return self._convention.follow(exchanges, turns) if self._convention else turns
-
-    def step(self, exchanges: Sequence[Exchange], before: Prediction, domains: Domains = None) -> Prediction:
-        """The last exchange, given the outcome of the one before it."""
-        plain = self.decoder.standing(before.belief) if self._convention else before
-        reading = self._follower.read_last(exchanges, plain, self.ontology.scope(domains))
-        after = self.decoder.conclude(plain, reading)
-        return self._convention.conclude(exchanges[-1], plain, after, before.traces) if self._convention else after
-
-    def standing(self, belief: Belief, reading: Reading | None = None, traces: Traces | None = None) -> Prediction:
-        """The state that a belief stands for."""
-        plain = self.decoder.standing(belief, reading)
-        return self._convention.standing(plain, traces) if self._convention and traces else plain
-
-    def decoded(self, decoding: Decoding) -> Tracker:
-        """A tracker with the same network and another decoding."""
-        other = self._copy()
-        other._decode_as(replace(self.checkpoint, decoding=decoding))
-        return other
-
-    def _copy(self) -> Tracker:
-        """``copy.copy`` would go through the pickled form."""
-        other = object.__new__(type(self))
-        vars(other).update(vars(self))
-        return other
-
-    def without(self, *rules: str) -> Tracker:
-        return self.decoded(self.checkpoint.decoding.without(*rules))
-
     def __getstate__(self) -> dict[str, Any]:
         """A pickle holds the checkpoint's files, so it opens where they are missing."""
         with tempfile.TemporaryDirectory() as scratch:
@@ -294,9 +162,3 @@ class Tracker:
             for name, content in state["files"].items():
                 Path(scratch, name).write_bytes(content)
             Tracker.__init__(self, Checkpoint.read(Path(scratch), "the pickled tracker"), *state["placement"])
-
-
-def _reference_date(today: Today, checkpoint: Checkpoint) -> Today:
-    if today is not None and checkpoint.ontology.normaliser < 2:
-        raise TrackerError("this checkpoint's text rules, those of format 1, read no dates; leave out `today`")
-    return today if today in (None, NOW) else parse_day(today)
