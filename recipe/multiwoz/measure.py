@@ -29,7 +29,8 @@ def on_dstc10(tracker: Tracker, data: Path) -> dict[str, float]:
     content = _read(data / "dstc10.json.gz")
     tracker = tracker.with_ontology(tracker.checkpoint.ontology)
     for label, values in content["values"].items():
-        tracker.add_values(*label.split("/"), values)
+        domain, name = label.split("/")
+        tracker.add_values(domain, name, values)
     hits = given = wanted = 0
     tracked = tracker.track_batch([dialogue["turns"] for dialogue in content["dialogues"]])
     for dialogue, states in zip(content["dialogues"], tracked):

@@ -12,7 +12,6 @@ import torch
 
 from convlab_topk_dst.data.corpus import Corpus, load_corpus
 from convlab_topk_dst.data.dialogues import Dialogue
-from convlab_topk_dst.decoding.settings import Decoding
 from convlab_topk_dst.runtime.hardware import describe
 from convlab_topk_dst.storage.checkpoint import Checkpoint
 from convlab_topk_dst.storage.credits import WRITTEN
@@ -28,6 +27,7 @@ from convlab_topk_dst.training.workspace import STATE, check_output, claim
 
 from .composing import compose
 from .conversations import conversations
+from .finish import DECODING
 from .labels import prepare
 from .mixture import SHARES, mixed_rows
 from .ontology import multiwoz_ontology
@@ -48,7 +48,6 @@ TRAINING = TrainingConfig(
     save_steps=100,
     storage="compact",
 )
-DECODING = Decoding(rules=("silence", "vacant", "ruled_out", "faint", "negligible"))
 _REFERENCES, _COMPOSED = 0.1, 16_000
 
 
