@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import shutil
 from argparse import ArgumentParser
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Mapping
 
@@ -19,11 +19,11 @@ from convlab_topk_dst.storage.credits import WRITTEN as WRITTEN_CREDIT
 from convlab_topk_dst.storage.downloads import locate_checkpoint
 from convlab_topk_dst.storage.weights import digest, unpack
 from convlab_topk_dst.training.calibration import fit_value_confidence
-from convlab_topk_dst.training.general.fitting import SETTINGS
-from convlab_topk_dst.training.general.steps import Objective, Steps
 from convlab_topk_dst.training.loop import Trainer, start_accelerator
-from convlab_topk_dst.training.presets import Preset, TrainingConfig
+from convlab_topk_dst.training.presets import Preset
+from convlab_topk_dst.training.settings import TrainingConfig
 from convlab_topk_dst.training.start import from_checkpoint, from_encoder
+from convlab_topk_dst.training.steps import Objective, Steps
 from convlab_topk_dst.training.workspace import STATE, check_output, claim
 
 from ..written.dialogues import FOLDER, read_file
@@ -66,7 +66,7 @@ def train(data: Path, output: Path, preset: Preset, rows: int, shares: Mapping[s
     process = accelerator.process_index, accelerator.num_processes
     steps = Steps(checkpoint, mixed_rows(data, rows, shares, config.seed), config, process)
     accelerator.wait_for_everyone()
-    trainer = Trainer(Objective(checkpoint.model, config), steps, config, accelerator, work / STATE)
+    trainer = Trainer(Objective([checkpoint.model], config), steps, config, accelerator, work / STATE)
     trainer.run(None)
     accelerator.end_training()
     if accelerator.is_main_process:
@@ -74,12 +74,11 @@ def train(data: Path, output: Path, preset: Preset, rows: int, shares: Mapping[s
         checkpoint.storage = config.storage
         checkpoint.set_weights(unpack(checkpoint.packed()))
         checkpoint.decoding = calibrated_decoding(checkpoint)
-        settings = {name: value for name, value in asdict(config).items() if name in SETTINGS}
         checkpoint.training = {
             **_sources(shares),
             "started_from": source and source.origin(),
             "preset": preset.name,
-            "settings": {**asdict(preset.model), **settings, "rows": rows},
+            "settings": {**preset.settings(), "rows": rows},
             "processes": accelerator.num_processes,
             "hardware": describe(accelerator.device),
             "precision": trainer.precision,
@@ -98,7 +97,7 @@ def calibrated_decoding(checkpoint: Checkpoint) -> Decoding:
 
 def _sources(shares: Mapping[str, float]) -> dict[str, Any]:
     names = [WRITTEN_CREDIT if name in WRITTEN else name for name in shares] + ["sgd_x"] * ("sgd" in shares)
-    return {"data": list(dict.fromkeys(names)), "recipe": False}
+    return {"data": list(dict.fromkeys(names))}
 
 
 def main() -> None:
