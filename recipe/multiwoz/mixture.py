@@ -14,7 +14,7 @@ from convlab_topk_dst.training.samples import ROW_TOKENS, Row, packed, passages
 
 from .variation import Variation
 
-SHARES = {"real": 50.0, "written": 31.0, "composed": 19.0}
+SHARES = {"real": 44.0, "written": 28.0, "composed": 28.0}
 """Of the rows, in percent."""
 _CUT_SHORT = 0.65
 
