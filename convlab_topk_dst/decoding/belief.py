@@ -5,15 +5,12 @@ from __future__ import annotations
 import math
 from typing import Any, Dict, List, Sequence
 
-import numpy as np
-
 from ..modeling.network import KEEP
 from ..ontology.slots import DONTCARE, EMPTY, Act, Ontology, Slot
 from ..runtime.reading import Reading
 from . import rules
 from .rules import Chances, Odds, Situation
 from .settings import ACT_THRESHOLD, Decoding
-from .update import arriving, blend
 
 Belief = List[Dict[str, float]]
 """For each slot, the probability of each value's key. Its dictionaries are never changed in place.
@@ -39,40 +36,35 @@ def advance(belief: Belief, reading: Reading, ontology: Ontology, decoding: Deco
         odds = _apply(rules.ON_EVENTS, decoding, odds, now)
         arrived = _apply(rules.ON_ARRIVALS, decoding, _arrivals(belief, odds, ontology.slots[position], ontology), now)
         if any(arrived.values()):
-            keys = list({**arrived, **now.old})
-            values = dict(zip(keys, blend(*_rows([now.old, arrived], keys)).tolist()))
-            values = _normalised(_apply(rules.ON_BELIEF, decoding, values, now))
+            values = _normalised(_apply(rules.ON_BELIEF, decoding, _blended(now.old, arrived), now))
             marks = {key: 0.0 for key, share in now.old.items() if not share}
             result[position] = {**marks, **{key: chance for key, chance in values.items() if chance}}
     return result
 
 
 def _arrivals(belief: Belief, odds: Odds, slot: Slot, ontology: Ontology) -> Chances:
+    """How likely the exchange is to give the slot each value, outright or by a copy.
+
+    To copy no value, or one that the slot cannot hold, changes nothing.
+    """
     whole = sum(odds.values())
-    taken = {event: weight / whole for event, weight in odds.items() if isinstance(event, str)}
-    copied = {event: weight / whole for event, weight in odds.items() if isinstance(event, int) and event != KEEP}
-    if not copied:
-        return taken
-    sources = [belief[source] for source in copied]
-    if ontology.typed:
-        sources = [_rekeyed(belief[source], ontology.slots[source], slot, ontology) for source in copied]
-    keys = list(dict.fromkeys(key for values in (taken, *sources) for key in values))
-    fits = np.array([slot.takes(key) for key in keys])
-    arrived = arriving(_rows(sources, keys), np.array(list(copied.values())), _rows([taken], keys)[0], fits)
-    return dict(zip(keys, arrived.tolist()))
+    arrived = {event: weight / whole for event, weight in odds.items() if isinstance(event, str)}
+    for source, weight in odds.items():
+        if isinstance(source, str) or source == KEEP:
+            continue
+        for key, chance in belief[source].items():
+            if key and ontology.typed:
+                # A value that one slot lists may be free text to another, so it is copied by its spelling.
+                key = ontology.key(ontology.slots[source].spell(key), slot)
+            if slot.takes(key):
+                arrived[key] = arrived.get(key, 0.0) + chance * weight / whole
+    return arrived
 
 
-def _rekeyed(values: Chances, source: Slot, slot: Slot, ontology: Ontology) -> Chances:
-    """A value that one slot lists may be free text to another, so it is copied by its spelling."""
-    result: Chances = {}
-    for key, chance in values.items():
-        new_key = ontology.key(source.spell(key), slot)
-        result[new_key] = result.get(new_key, 0.0) + chance
-    return result
-
-
-def _rows(beliefs: Sequence[Chances], keys: Sequence[str]) -> np.ndarray:
-    return np.array([[values.get(key, 0.0) for key in keys] for values in beliefs])
+def _blended(old: Chances, arrived: Chances) -> Chances:
+    """With the probability that nothing arrived, a slot stays as it was."""
+    staying = max(1 - sum(arrived.values()), 0.0)
+    return {key: arrived.get(key, 0.0) + staying * old.get(key, 0.0) for key in {**arrived, **old}}
 
 
 def _apply(stage: Sequence[Any], decoding: Decoding, subject: Any, *context: Any) -> Any:

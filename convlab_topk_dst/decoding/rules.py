@@ -8,7 +8,6 @@ from ..modeling.network import KEEP, Event
 from ..ontology.slots import DONTCARE, EMPTY
 from ..runtime.reading import Reading
 from .settings import Decoding
-from .update import is_filled
 
 Odds = Dict[Event, float]
 Chances = Dict[str, float]
@@ -40,7 +39,7 @@ def vacant(odds: Odds, now: Situation) -> Odds:
     left = {
         event: weight
         for event, weight in odds.items()
-        if isinstance(event, str) or event == KEEP or is_filled(now.belief[event].get(EMPTY, 0.0))
+        if isinstance(event, str) or event == KEEP or now.belief[event].get(EMPTY, 0.0) < 0.5
     }
     held = left.pop(now.position, 0.0)
     return {**left, KEEP: left.get(KEEP, 0.0) + held}

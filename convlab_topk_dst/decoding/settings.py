@@ -16,8 +16,6 @@ FORMAT_1_RULES = (
 """What a checkpoint that names no rules has. It never changes."""
 RULES = (*FORMAT_1_RULES, "vacant")
 """All that there are. Each is a function of that name in ``rules.py`` or ``venues.py``."""
-NEW_RULES = tuple(name for name in RULES if name not in ("keep", "vacant"))
-"""Those that a new checkpoint gets by default."""
 
 
 @dataclass(frozen=True)
