@@ -60,7 +60,7 @@ def _read_row(row: Any, slots: Mapping[str, Slot], where: str, ontology: Ontolog
 def _spell(raw: str | Real, slot: Slot, where: str, ontology: Ontology) -> str:
     known = {value.lower() for value in (*slot.values.values(), *slot.database.values())}
     text = cell_value(raw, slot.name, known)
-    if slot.kind == "number":  # As in "4.0", "4*" or "4 stars".
+    if slot.kind in ("number", "integer"):  # As in "4.0", "4*" or "4 stars".
         text = re.sub(rf"(?i)^(\d+)(?:[.,]00?)?[ -]?(?:[*★]|{re.escape(slot.name.rstrip('s'))}s?)?$", r"\1", text)
         if text and not re.fullmatch(r"\d+[.,]\d+", text) and not slot.accepts(ontology.key(text)):
             raise TrackerError(f"{where} has {text!r} for {slot.label}; write a number, or add it with add_values")

@@ -108,7 +108,8 @@ def _admit(ontology: Ontology, target: Slot, added: dict[str, str], respelled: C
         new = {key: text for key, text in added.items() if key in respelled or not slot.knows(key)}
         slot.values = {DONTCARE: DONTCARE, **slot.values, **new}
         slot.database.update({key: text for key, text in added.items() if key in respelled or key not in slot.database})
-        slot.unspoken = [key for key in slot.unspoken if key not in added]
+        if slot.kind != "boolean":  # A "yes" in the text answers whatever was asked, so it is no mention.
+            slot.unspoken = [key for key in slot.unspoken if key not in added]
     for source in takers:  # The list grows: an open slot that copies a value must be able to spell it, and pass it on.
         for slot in ontology.slots:
             if slot.open and source.label in slot.sources and all(slot is not taker for taker in takers):
