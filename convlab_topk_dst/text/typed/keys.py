@@ -68,8 +68,9 @@ def nights_until(key: str, first_day: str) -> str | None:
     if _DATE.fullmatch(first_day) and _DATE.fullmatch(last_day):
         nights = (date.fromisoformat(last_day) - date.fromisoformat(first_day)).days
         return str(nights) if nights > 0 else None
-    if _DATE.fullmatch(first_day):
-        first_day = WEEKDAYS[date.fromisoformat(first_day).weekday()]
+    first_day, last_day = (
+        WEEKDAYS[date.fromisoformat(day).weekday()] if _DATE.fullmatch(day) else day for day in (first_day, last_day)
+    )
     if first_day in WEEKDAYS and last_day in WEEKDAYS:
         return str((WEEKDAYS.index(last_day) - WEEKDAYS.index(first_day)) % 7 or 7)
     return None

@@ -31,7 +31,14 @@ def leaving_readings(line: Line, days: Sequence[Mention]) -> Iterator[Mention]:
     for match in _LEAVING_DAY.finditer(line.text):
         offset = -1 if match["eve"] or match["side"] == "before" else int(match["side"] == "after")
         yield Mention(*line.run(*match.span()), f" leaving {offset:+d} days", Form.FORWARD)
-    weekdays = (Mention(at, at, word, Form.DATE) for at, word in enumerate(line.texts) if word in WEEKDAYS)
-    for first, last, key, form in (*weekdays, *days):
-        if form == Form.DATE:
-            yield Mention(first, last, f" until {key} nights", Form.NEXT)
+    # A weekday alone counts from the stay's first day, and not from today.
+    dates = [day for day in days if day.form == Form.DATE and day.key not in WEEKDAYS and _says_more(line, day)]
+    for at, word in enumerate(line.texts):
+        if word in WEEKDAYS and not any(first <= at <= last for first, last, _, _ in dates):
+            yield Mention(at, at, f" until {word} nights", Form.NEXT)
+    yield from (Mention(first, last, f" until {key} nights", Form.NEXT) for first, last, key, _ in dates)
+
+
+def _says_more(line: Line, day: Mention) -> bool:
+    """Than a weekday."""
+    return not set(line.texts[day.first : day.last + 1]) <= {*WEEKDAYS, "this", "next", "the", "on"}
