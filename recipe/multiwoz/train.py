@@ -32,7 +32,7 @@ from .labels import prepare
 from .mixture import SHARES, mixed_rows
 from .ontology import multiwoz_ontology
 
-ROWS = 22_500
+ROWS = 25_200
 HEADS: dict[str, dict[str, Any]] = {"topk": {}, "ddsa": {"reader": "disentangled", "layers": 0}}
 TRAINING = TrainingConfig(
     epochs=1.0,
@@ -48,7 +48,7 @@ TRAINING = TrainingConfig(
     save_steps=100,
     storage="compact",
 )
-_REFERENCES, _COMPOSED = 0.1, 16_000
+_REFERENCES, _COMPOSED = 0.1, 24_000
 
 
 def training_dialogues(corpus: Corpus, checkpoint: Checkpoint) -> dict[str, list[Dialogue]]:

@@ -18,13 +18,14 @@ from convlab_topk_dst.training.samples import Sample, passages
 
 from ..written.dialogues import WEEKDAYS
 from . import invented
+from .clutter import cluttered
 from .ontology import Town, made_up_town
 
 _RENAMED, _RENAMED_VALUES, _SWAPPED_VALUES = 0.4, 0.85, 0.2
 """The share of dialogues that get invented names, of their values that do, and of the others' that get known ones."""
 _TOWNS, _IN_TOWN, _NARROWED = 40, 0.15, 0.15
 _WITH_TODAY, _DATED, _DATED_WITHOUT_TODAY = 0.15, 0.5, 0.02
-_SPOKEN, _SYSTEM_SPOKEN = 0.12, 0.5
+_CLUTTERED, _SPOKEN, _SYSTEM_SPOKEN = 0.15, 0.12, 0.5
 _DATE_FORMATS = (
     *("{day} {date:%B}", "{date:%B} {day}", "the {nth} of {date:%B}", "{date:%b} {nth}", "{nth} {date:%B}"),
     *("the {nth}", "{date:%B} {nth}"),
@@ -49,7 +50,9 @@ class Variation:
         for dialogue in dialogues:
             dialogue = self._moved(self._renamed(dialogue, random), town, random)
             if random.random() < (_DATED if today else _DATED_WITHOUT_TODAY):
-                dialogue = _dated(dialogue, today, random)
+                dialogue = dated(dialogue, today, random)
+            if random.random() < _CLUTTERED:
+                dialogue = cluttered(dialogue, random)
             varied.append(_spoken(dialogue, random) if random.random() < _SPOKEN else dialogue)
         ontology = self._narrowed(varied) if not town.added and random.random() < _NARROWED else town.ontology
         return Sample(ontology, [passage for dialogue in varied for passage in passages(dialogue)], today)
@@ -118,7 +121,7 @@ def _mapped(state: Mapping[str, Mapping[str, str]] | None, change: Callable[[str
     }
 
 
-def _dated(dialogue: Dialogue, today: date | None, random: Random) -> Dialogue:
+def dated(dialogue: Dialogue, today: date | None, random: Random) -> Dialogue:
     """It ends at a turn whose one weekday is said as a date. Without ``today`` nobody can tell the day, so an earlier
     one must not stay."""
     choices = []
