@@ -39,9 +39,9 @@ def test_the_parcel_data_holds_out_values_and_phrasings():
         said = ""
         for turn in dialogue["turns"]:
             said += f" {turn['utterance']}"
-            own = {value for slot, value in turn.get("state", {}).get("parcel", {}).items() if slot != "speed"}
-            assert all(value.lower() in said.lower() for value in own)
-            values[dialogue["data_split"]] |= own - {""}
+            labels = {value for slot, value in turn.get("state", {}).get("parcel", {}).items() if slot != "speed"}
+            assert all(value.lower() in said.lower() for value in labels)
+            values[dialogue["data_split"]] |= labels - {""}
         texts[dialogue["data_split"]] = texts.get(dialogue["data_split"], "") + said
     assert len(set().union(*values.values())) == sum(map(len, values.values())) and all(values.values())
     assert "addressee" in texts["test"].lower() and "addressee" not in texts["train"].lower()

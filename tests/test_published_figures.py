@@ -11,7 +11,7 @@ EXACT, CONVLAB = "joint_goal_accuracy_exact", "joint_goal_accuracy"
 
 def recorded(name, dataset, split, rule):
     results = json.loads((ROOT / f"convlab_topk_dst/pretrained/{name}/record.json").read_text("utf-8"))["results"]
-    [scores] = [own["scores"] for own in results if (own["dataset"], own["split"]) == (dataset, split)]
+    [scores] = [result["scores"] for result in results if (result["dataset"], result["split"]) == (dataset, split)]
     return f"{100 * scores[rule]:.2f}"
 
 

@@ -42,7 +42,7 @@ def _venues(ending, wishes, **fixed):
     """The evaluator takes only phone numbers of 11 digits, and postcodes of Cambridge's form."""
     rows = [dict(zip(wishes, values), **fixed) for values in product(*wishes.values())]
     contacts = ({"phone": f"0163296000{n}", "postcode": f"cb0{n}zz", "address": f"{n + 1} mill lane"} for n in range(6))
-    return [{"name": f"{tree}{ending}", **row, **own} for tree, row, own in zip(_TREES, rows, contacts)]
+    return [{"name": f"{tree}{ending}", **row, **contact} for tree, row, contact in zip(_TREES, rows, contacts)]
 
 
 DATABASE = {
@@ -69,9 +69,9 @@ def _goal_model():
     chances, values = {}, {}
     for domain, wishes in WISHES.items():
         parts = {"info": wishes, **({"book": BOOKINGS[domain]} if domain in BOOKINGS else {})}
-        chances[domain] = {part: dict.fromkeys(own, 1.0) for part, own in parts.items()}
+        chances[domain] = {part: dict.fromkeys(slots, 1.0) for part, slots in parts.items()}
         chances[domain]["reqt"] = dict.fromkeys(DETAILS[domain], 0.6)
-        values[domain] = {part: {slot: _evenly(own[slot]) for slot in own} for part, own in parts.items()}
+        values[domain] = {part: {slot: _evenly(slots[slot]) for slot in slots} for part, slots in parts.items()}
     orders = _evenly([*((domain,) for domain in WISHES), ("hotel", "train"), ("attraction", "restaurant")])
     combinations = {domain: {"info": {tuple(wishes): 1}} for domain, wishes in WISHES.items()}
     return chances, values, orders, dict.fromkeys(WISHES, 0.5), {}, combinations

@@ -4,6 +4,7 @@ import json
 import random
 import tempfile
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import torch
@@ -11,6 +12,7 @@ import torch
 from convlab_topk_dst.data.corpus import load_corpus
 from convlab_topk_dst.data.dialogues import Dialogue, Exchange
 from convlab_topk_dst.data.ontology_builder import build_ontology
+from convlab_topk_dst.text import TYPED
 from convlab_topk_dst.training.plan import make_plan
 from convlab_topk_dst.training.start import from_encoder
 
@@ -84,9 +86,9 @@ def files_of(dialogues, state, slots=None):
     entries by the same labels.
     """
     raw, domains = [], {}
-    for own in dialogues:
+    for script in dialogues:
         now, turns = json.loads(json.dumps(state)), []
-        for text, changes in own:
+        for text, changes in script:
             for label, value in changes.items():
                 now[label.split("/")[0]][label.split("/")[1]] = value
             turns += [_user(text, now, []), _system("Done.")]
@@ -94,7 +96,7 @@ def files_of(dialogues, state, slots=None):
     for label, entry in (slots or {}).items():
         domains.setdefault(label.split("/")[0], {"slots": {}})["slots"][label.split("/")[1]] = entry
     return {
-        "dialogues.json": [{**own, "data_split": split} for split in ("train", "validation") for own in raw],
+        "dialogues.json": [{**dialogue, "data_split": split} for split in ("train", "validation") for dialogue in raw],
         "ontology.json": {"state": state, "domains": domains},
     }
 
@@ -132,7 +134,10 @@ def untrained(name, encoder, data):
     """A tiny checkpoint for a corpus, with random weights."""
     config = preset(name, encoder).model
     torch.manual_seed(0)
-    checkpoint = from_encoder(config, build_ontology(data, data.split("train"), spans=config.context == "window"))
+    ontology = build_ontology(data, data.split("train"), spans=config.context == "window")
+    if config.context == "window":
+        ontology = replace(ontology, normaliser=TYPED, holds=True, lower_case=True)
+    checkpoint = from_encoder(config, ontology)
     checkpoint.model.eval()
     return checkpoint
 
@@ -143,8 +148,8 @@ def filled(state):
 
 def write_zip(path, content):
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, own in content.items():
-            archive.writestr(f"data/{name}", own if isinstance(own, bytes) else json.dumps(own))
+        for name, file in content.items():
+            archive.writestr(f"data/{name}", file if isinstance(file, bytes) else json.dumps(file))
     return path
 
 

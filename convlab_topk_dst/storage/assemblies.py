@@ -30,5 +30,5 @@ ASSEMBLIES = {
     StreamingModel.assembly: Assembly(LegacyFeaturizer, StreamingModel, LegacyDecoder),
     ListedModel.assembly: Assembly(LegacyFeaturizer, ListedModel, LegacyDecoder),
 }
-BY_CONTEXT = {"window": StreamingModel.assembly, "full": PaperModel.assembly}
+BY_CONTEXT = {"window": GeneralModel.assembly, "full": PaperModel.assembly}
 """What a new model is."""

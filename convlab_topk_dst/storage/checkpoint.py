@@ -75,8 +75,7 @@ class Checkpoint:
         cls, config: ModelConfig, shape: EncoderShape, tokenizer_json: str, ontology: Ontology, assembly: str = ""
     ) -> Checkpoint:
         """A checkpoint with random weights."""
-        assembly = assembly or (GeneralModel.assembly if ontology.typed else BY_CONTEXT[config.context])
-        reader, network, _ = ASSEMBLIES[assembly]
+        reader, network, _ = ASSEMBLIES[assembly or BY_CONTEXT[config.context]]
         model = network(config, shape, ontology)
         featurizer = reader(Tokenizer.from_str(tokenizer_json), shape, ontology, config.hints)
         return cls(model, tokenizer_json, ontology, featurizer)

@@ -34,7 +34,7 @@ def services(tmp_path_factory):
 @pytest.fixture
 def cases(tmp_path):
     lines = [
-        {"kind": "drink", "turns": ["I want to drink tea."], "state": {"cafe/drink": own}} for own in ("tea", "ale")
+        {"kind": "drink", "turns": ["I want to drink tea."], "state": {"cafe/drink": drink}} for drink in ("tea", "ale")
     ]
     (tmp_path / "cases.jsonl").write_text("\n".join(map(json.dumps, lines)))
     return tmp_path / "cases.jsonl"

@@ -105,7 +105,7 @@ def test_a_bad_grid_is_refused_before_any_training(cli, toy_data, tmp_path, grid
 @pytest.fixture
 def prediction_files(tmp_path):
     """A perfect file, and one that misses the last turn of eight dialogues."""
-    tests = [own for own in toy.files()["dialogues.json"] if own["data_split"] == "test"]
+    tests = [dialogue for dialogue in toy.files()["dialogues.json"] if dialogue["data_split"] == "test"]
     for name, spoilt in (("perfect", 0), ("worse", 8)):
         rows = []
         for number, dialogue in enumerate(tests):
@@ -115,7 +115,7 @@ def prediction_files(tmp_path):
             if number < spoilt:
                 rows[-1]["predictions"] = {"state": {}}
         (tmp_path / name).write_text(json.dumps(rows))
-    return tmp_path / "worse", tmp_path / "perfect", [len(own["turns"]) // 2 for own in tests]
+    return tmp_path / "worse", tmp_path / "perfect", [len(dialogue["turns"]) // 2 for dialogue in tests]
 
 
 def test_compare_gives_the_difference_and_its_significance(cli, toy_data, prediction_files, tmp_path):

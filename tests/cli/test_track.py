@@ -83,9 +83,11 @@ def test_input_may_arrive_a_byte_at_a_time(encoding, indent):
         def read1(self, _):
             return self.read(1)
 
-    text = "\r\n\r\n".join(json.dumps([own], ensure_ascii=False, indent=indent) for own in ("Café ☕", "a\u2028b"))
+    text = "\r\n\r\n".join(
+        json.dumps([utterance], ensure_ascii=False, indent=indent) for utterance in ("Café ☕", "a\u2028b")
+    )
     groups = arriving_dialogues(Trickle(text.encode(encoding)), "a pipe")
-    assert [own for group in groups for own in group] == [[("", "Café ☕")], [("", "a\u2028b")]]
+    assert [dialogue for group in groups for dialogue in group] == [[("", "Café ☕")], [("", "a\u2028b")]]
 
 
 def test_top_domains_and_spelling(cli, tmp_path):

@@ -55,7 +55,7 @@ NAMED, IDLE = ("At Zed Bar.", {"name": "Zed Bar"}), ("Hm.", {"name": "Zed Bar"})
 )
 def test_each_way_to_a_value_in_each_assembly(turns, lost):
     ceilings = (Ceiling(checkpoint(name), [dialogue(*turns)]) for name in ("streaming", "listed", "paper"))
-    assert tuple(sum(own.summary()["by_slot"].values()) for own in ceilings) == lost
+    assert tuple(sum(ceiling.summary()["by_slot"].values()) for ceiling in ceilings) == lost
 
 
 @pytest.mark.parametrize(("fine", "warned"), [(19, False), (9, True)])

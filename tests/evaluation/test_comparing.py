@@ -9,10 +9,10 @@ import toy
 def rows():
     """A perfect tracker's."""
     return [
-        {"dialogue_id": own["dialogue_id"], "user_turn": at, "state": turn["state"], "predictions": turn}
-        for own in toy.files()["dialogues.json"]
-        if own["data_split"] == "test"
-        for at, turn in enumerate(own["turns"][::2])
+        {"dialogue_id": dialogue["dialogue_id"], "user_turn": at, "state": turn["state"], "predictions": turn}
+        for dialogue in toy.files()["dialogues.json"]
+        if dialogue["data_split"] == "test"
+        for at, turn in enumerate(dialogue["turns"][::2])
     ]
 
 

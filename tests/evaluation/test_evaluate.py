@@ -44,7 +44,7 @@ def test_gold_states_without_their_empty_slots_give_the_same_scores(cli, toy_mod
         turn["state"]["bike"] = toy.STATE["bike"]
     for leave_out in (
         lambda state: state,
-        lambda state: {domain: {slot: own for slot, own in state[domain].items() if own} for domain in state},
+        lambda state: {domain: {slot: value for slot, value in state[domain].items() if value} for domain in state},
         lambda state: {domain: slots for domain, slots in state.items() if slots},
     ):
         for turn in turns:
@@ -58,7 +58,7 @@ def test_a_domain_is_scored_over_the_turns_that_label_it():
     gold = [{"cafe": {"drink": "tea"}}, {"bike": {"place": "park"}}]
     summary = Comparison(gold, [{"cafe": {"drink": "cocoa"}}, {"cafe": {"drink": "tea"}, **gold[1]}]).summary()
     assert summary["slot_accuracy"] == summary["joint_goal_accuracy"] == 0.5
-    assert [own["joint_goal_accuracy"] for own in summary["by_domain"].values()] == [0, 1]
+    assert [scores["joint_goal_accuracy"] for scores in summary["by_domain"].values()] == [0, 1]
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")

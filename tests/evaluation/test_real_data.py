@@ -29,7 +29,9 @@ def test_the_cards_figures_are_the_bundled_weights_own(multiwoz24, name, tmp_pat
     tracker = Tracker.from_pretrained(name, precision="fp32")
     evaluation = Evaluation(tracker, multiwoz24.split("validation"))
     found = evaluation.summary()
-    card = {(own["dataset"], own["split"]): own for own in tracker.checkpoint.results}[multiwoz24.name, "validation"]
+    card = {(result["dataset"], result["split"]): result for result in tracker.checkpoint.results}[
+        multiwoz24.name, "validation"
+    ]
     assert found["joint_goal_accuracy"] == pytest.approx(card["scores"]["joint_goal_accuracy"], abs=0.005)
     assert found["joint_goal_accuracy_exact"] >= 0.755 and found["request_f1"] >= 0.85
     (tmp_path / "predictions.json").write_text(json.dumps(evaluation.rows()))
@@ -58,7 +60,8 @@ def test_convert_agrees_with_the_unified_validation_split(cli, real_data, tmp_pa
     cli("convert", real_data / "original_format/val.json.zip", "--output", tmp_path / "data.zip")
     converted, unified = (load_corpus(path) for path in (tmp_path, real_data / "unified_datasets/multiwoz21"))
     ours, theirs = (
-        sorted(json.dumps(own.states) for own in corpus.split("validation")) for corpus in (converted, unified)
+        sorted(json.dumps(dialogue.states) for dialogue in corpus.split("validation"))
+        for corpus in (converted, unified)
     )
     assert json.dumps(converted.empty_state) == json.dumps(unified.empty_state)
     assert ours == theirs

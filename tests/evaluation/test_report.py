@@ -70,7 +70,7 @@ def test_a_domain_without_examples_has_no_rows(cli, toy_model, tmp_path):
     files = toy.files()
     for dialogue in files["dialogues.json"]:
         dialogue["turns"] = dialogue["turns"][:1]
-    files["dialogues.json"] = [own for own in files["dialogues.json"] if "bike" not in own["turns"][0]["utterance"]]
+    files["dialogues.json"] = [raw for raw in files["dialogues.json"] if "bike" not in raw["turns"][0]["utterance"]]
     data = toy.write_zip(tmp_path / "data.zip", files)
     cli("evaluate", "--model", toy_model, "--data", data, "--report", tmp_path / "report.html")
     report = (tmp_path / "report.html").read_text("utf-8")
@@ -78,7 +78,7 @@ def test_a_domain_without_examples_has_no_rows(cli, toy_model, tmp_path):
 
 
 def test_a_tracker_that_runs_a_few_domains_at_a_time_has_maps_of_those(toy_model, toy_data):
-    dialogues = [replace(own, domains=("bike",)) for own in load_corpus(toy_data).split("test")]
+    dialogues = [replace(raw, domains=("bike",)) for raw in load_corpus(toy_data).split("test")]
     maps = AttentionMaps(Evaluation(Tracker.from_pretrained(toy_model, precision="fp32"), dialogues, own_domains=True))
     assert maps.mixing[:, 3:, 3:].any() and not maps.mixing[:, :, :3].any()
 

@@ -25,9 +25,9 @@ def vectors(slots, *, apart, spread=0.2):
 def test_a_domains_slots_are_set_at_right_angles_and_each_stays_nearest_to_its_own_words():
     slots = [slot("inn/check in"), slot("inn/check out"), slot("inn/town"), slot("inn/phone", values={})]
     plain, apart = vectors(slots, apart=False), vectors(slots, apart=True)
-    own = apart[:3, HIDDEN:]
-    torch.testing.assert_close(own @ own.T / (2 * HIDDEN), torch.eye(3), atol=1e-4, rtol=0)
-    assert (own @ plain[:3, HIDDEN:].T).argmax(1).tolist() == [0, 1, 2]
+    slot_parts = apart[:3, HIDDEN:]
+    torch.testing.assert_close(slot_parts @ slot_parts.T / (2 * HIDDEN), torch.eye(3), atol=1e-4, rtol=0)
+    assert (slot_parts @ plain[:3, HIDDEN:].T).argmax(1).tolist() == [0, 1, 2]
     assert torch.equal(apart[:, :HIDDEN], plain[:, :HIDDEN]) and torch.equal(apart[3], plain[3])
 
 

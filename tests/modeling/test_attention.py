@@ -55,7 +55,11 @@ def inputs():
 
 def look(query, key, turn_bias, tokens, turn, head, heads, window):
     """One head's weight for each token that a turn may see."""
-    seen = [(token, turn - own) for token, own in zip(tokens, TOKEN_TURNS) if own >= 0 and 0 <= turn - own <= window]
+    seen = [
+        (token, turn - said_in)
+        for token, said_in in zip(tokens, TOKEN_TURNS)
+        if said_in >= 0 and 0 <= turn - said_in <= window
+    ]
     query = part(query, head, heads)
     scores = [
         query @ part(key(token), head, heads) / math.sqrt(len(query)) + 10 * turn_bias.table[head, distance]
@@ -111,11 +115,13 @@ def test_disentangled_attention(window):
         for head in range(heads):
             query = reader.domain_query(domain)
             seen = look(query, reader.domain_key, reader.turn_bias, context.hidden[0], turn, head, heads, window)
-            own = [sum(w * part(reader.value(token), r, readings) for w, token in seen) for r in range(readings)]
+            head_readings = [
+                sum(w * part(reader.value(token), r, readings) for w, token in seen) for r in range(readings)
+            ]
             query = part(reader.slot_query(slot), head, heads)
-            keys = [reader.slot_key(reading) + bias for reading, bias in zip(own, reader.slot_key_bias)]
+            keys = [reader.slot_key(reading) + bias for reading, bias in zip(head_readings, reader.slot_key_bias)]
             choice = softmax([query @ key / math.sqrt(len(query)) for key in keys])
-            joined_heads.append(sum(weight * reading for weight, reading in zip(choice, own)))
+            joined_heads.append(sum(weight * reading for weight, reading in zip(choice, head_readings)))
         return torch.cat(joined_heads)
 
     found = reader(names, context)[0][0]

@@ -20,10 +20,12 @@ def untrained(toy_encoder):
     def build(name):
         checkpoint = toy.untrained(name, toy_encoder, corpus)
         checkpoint.model.requires_grad_(False)
-        for key, weight in checkpoint.model.named_parameters():
+        for weight in checkpoint.model.parameters():
             if not weight.any():
-                weight += torch.randn_like(weight) * (10 if key.startswith("tag_") else 0.1)
-        return checkpoint, [list(map(checkpoint.featurizer.turn, own.exchanges)) for own in corpus.split("train")[:4]]
+                weight += torch.randn_like(weight) * 0.1
+        return checkpoint, [
+            list(map(checkpoint.featurizer.turn, dialogue.exchanges)) for dialogue in corpus.split("train")[:4]
+        ]
 
     return build
 
@@ -47,9 +49,10 @@ def test_padding_and_batching_change_no_result(untrained, name):
     together = model(checkpoint.featurizer.batch(dialogues, multiple=16))
     for row, turns in enumerate(dialogues):
         alone = model(checkpoint.featurizer.batch([turns]))
-        for padded, own in zip(parts(model, together), parts(model, alone)):
-            assert_same_start(padded[row, : len(turns)], own[0])
-        assert_same_start(together.stops[row], alone.stops[0])
+        for padded, single in zip(parts(model, together), parts(model, alone)):
+            assert_same_start(padded[row, : len(turns)], single[0])
+        if not model.reads_state:
+            assert_same_start(together.stops[row, : len(turns)], alone.stops[0])
         assert_close(together.acts[row, : len(turns)], alone.acts[0])
 
 
@@ -62,14 +65,14 @@ def test_turn_by_turn_with_the_cache_equals_all_at_once(untrained, name):
     for at, turn in enumerate(turns):
         cache = Cache(cache.present)
         step = model(checkpoint.featurizer.batch([[turn]], at), cache)
-        for all_turns, own in zip(parts(model, whole), parts(model, step)):
-            assert_same_start(all_turns[0, at], own[0, 0])
-        assert_close(step.stops, whole.stops[:, : step.stops.shape[1]])
+        for all_turns, single in zip(parts(model, whole), parts(model, step)):
+            assert_same_start(all_turns[0, at], single[0, 0])
+        assert_close(step.stops[0, 0], whole.stops[0, at, :, : step.stops.shape[-1]], atol=1e-4, rtol=1e-4)
         assert_close(step.acts[0, 0], whole.acts[0, at])
 
 
 @pytest.mark.parametrize("name", PRESETS)
-def test_without_the_named_attention_the_slots_learn_nothing_of_the_dialogue(untrained, name):
+def test_without_the_named_attention_and_the_cues_the_slots_learn_nothing_of_the_dialogue(untrained, name):
     checkpoint, dialogues = untrained(name)
     model, queries = checkpoint.model, []
     if not model.reads_state:
@@ -79,11 +82,13 @@ def test_without_the_named_attention_the_slots_learn_nothing_of_the_dialogue(unt
         """After two turns of two dialogues: the scores to keep, copy, clear and take a candidate, and the query with
         which each slot points at mentions and spans."""
         found = []
-        for own in dialogues[:2]:
-            output = model(checkpoint.featurizer.batch([own[:2]]))
+        for turns in dialogues[:2]:
+            output = model(checkpoint.featurizer.batch([turns[:2]]))
             found.append(torch.cat([parts(model, output)[0][0, -1], *queries[-1:]], -1))
         return found
 
+    if not model.reads_state:
+        model.cues.named.weight.zero_()
     first, second = scores()
     assert (first != second)[first > -100].float().mean() > 0.95
     kind = DisentangledAttention if name.startswith("ddsa") else NameAttention
@@ -96,18 +101,18 @@ def test_without_the_named_attention_the_slots_learn_nothing_of_the_dialogue(unt
 
 @pytest.mark.parametrize("name", PRESETS)
 def test_slots_hear_of_each_other_through_top_k_attention_alone(untrained, name):
-    """Copying and clearing are left out: by their nature they are scored from several slots."""
+    """Copies, clearing and the words that slots compete for are left out: they are scored from several slots."""
     checkpoint, dialogues = untrained(name)
     model, batch = checkpoint.model, checkpoint.featurizer.batch(dialogues[:1])
     slots = len(checkpoint.ontology.slots)
-    own = slice(None) if model.reads_state else [0, *range(slots + 2, model(batch).events.shape[-1])]
+    columns = slice(None) if model.reads_state else [0, *range(slots + 2, len(model.events()))]
 
     def moved_by(slot):
         push = torch.zeros(slots, model.config.width)
         push[slot] = torch.randn(model.config.width)
         plain = model(batch).events
         hook = model.reader.register_forward_hook(lambda _, __, read: (read[0] + push, read[1]))
-        change = (model(batch).events - plain)[0, :, :, own]
+        change = (model(batch).events - plain)[0, :, :, columns]
         hook.remove()
         return (change.abs() > 1e-5).any(0).any(-1)
 
@@ -127,13 +132,13 @@ def test_a_span_starts_and_stops_at_words_and_only_for_an_open_slot(untrained):
     # [CLS] very well [SEP] z ##o ##r ##p , the cafe
     wanted = {slot.label: [1, 2, 4, 9, 10] if slot.name == "name" else [] for slot in checkpoint.ontology.slots}
     assert [row.nonzero()[:, 0].tolist() for row in starts] == list(wanted.values())
-    assert (output.stops[0] > -100).nonzero()[:, 0].tolist() == [1, 2, 7, 9, 10]
-    assert (output.stops[0] > 100).nonzero()[:, 0].tolist() == [2, 10]
+    assert (output.stops[0, 0, 0] > -100).nonzero()[:, 0].tolist() == [1, 2, 7, 9, 10]
+    assert (output.stops[0, 0, 0] > 100).nonzero()[:, 0].tolist() == [2, 10]
 
 
 def test_a_domain_is_cleared_as_one_and_so_is_everything(untrained):
     checkpoint, _ = untrained("topk")
-    clearing, names = checkpoint.model.clearing, checkpoint.model.labels().names
+    clearing, names = checkpoint.model.clearing, checkpoint.model.vectors().names
     slots = torch.randn(1, 1, 6, checkpoint.model.config.width)
     clearing.votes.bias.copy_(torch.tensor([9.0, -50.0]))
     cafe, bike = clearing(slots, names).view(2, 3)

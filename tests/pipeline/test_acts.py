@@ -23,7 +23,9 @@ def capitals():
     dst = TopKDST(TOY, precision="fp32", return_confidence_scores=True)
     old, names = dst.tracker.ontology, {"cafe": "Cafes_1", "drink": "hotDrink"}
     slots = [replace(s, domain=names.get(s.domain, s.domain), name=names.get(s.name, s.name)) for s in old.slots]
-    dst.tracker.ontology = Ontology(slots, [(intent, names.get(own, own), slot) for intent, own, slot in old.acts])
+    dst.tracker.ontology = Ontology(
+        slots, [(intent, names.get(domain, domain), slot) for intent, domain, slot in old.acts]
+    )
     dst.init_session()
     return dst
 
@@ -83,9 +85,9 @@ def test_under_vacant_a_void_copy_does_not_hide_a_value_said_again(source, holds
 
 def test_only_the_domains_in_play_are_tracked():
     dst = TopKDST(domains=["train"], precision="fp32")
-    for own in (dst, copy.deepcopy(dst)):
-        own.update("I need a cheap hotel in the north. What is its postcode?")
-        state = own.update("And a train to Ely.")
+    for component in (dst, copy.deepcopy(dst)):
+        component.update("I need a cheap hotel in the north. What is its postcode?")
+        state = component.update("And a train to Ely.")
         assert state["belief_state"]["train"]["destination"] == "ely" and not any(
             state["belief_state"]["hotel"].values()
         )

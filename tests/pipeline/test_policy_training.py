@@ -46,7 +46,7 @@ def test_pretraining_learns_a_policy_that_ppo_opens(tiny_checkout, tmp_path, mon
     policy = PPO(vectorizer=get_config(str(CONFIG), [])["vectorizer_sys_activated"])
     policy.load(str(tmp_path / "supervised"))
     saved = torch.load(tmp_path / "supervised.pol.mdl")
-    assert all(torch.equal(saved[name], own) for name, own in policy.policy.state_dict().items())
+    assert all(torch.equal(saved[name], weight) for name, weight in policy.policy.state_dict().items())
 
 
 @pytest.mark.slow

@@ -14,8 +14,8 @@ def answer(tiny_checkout):
         """An act is intent/domain/slot/value, and informs are also put into the state."""
         acts = [[*act.split("/"), "", ""][:4] for act in acts]
         state = {domain: dict.fromkeys(slots, "") for domain, slots in tiny_town.SLOTS.items()}
-        for domain, own in filled.items():
-            state[domain].update(own)
+        for domain, slots in filled.items():
+            state[domain].update(slots)
         for _, domain, slot, value in acts:
             if value:
                 state.setdefault(domain, {})[slot] = value

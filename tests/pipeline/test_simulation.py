@@ -37,8 +37,8 @@ import inspect, random, sys
 import convlab.dialog_agent, convlab.policy.rule.multiwoz, convlab.nlg.template.multiwoz
 def snapshot():
     modules = [random, *(module for name, module in sys.modules.items() if name.startswith("convlab."))]
-    owners = [*modules, *(own for module in modules for own in vars(module).values() if inspect.isclass(own))]
-    return {(id(owner), name): id(own) for owner in owners for name, own in vars(owner).items() if callable(own)}
+    owners = [*modules, *(member for module in modules for member in vars(module).values() if inspect.isclass(member))]
+    return {(id(owner), name): id(item) for owner in owners for name, item in vars(owner).items() if callable(item)}
 before = snapshot()
 from convlab_topk_dst import *
 UnifiedRulePolicy(character="usr").init_session()

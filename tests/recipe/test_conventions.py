@@ -18,7 +18,7 @@ from recipe.multiwoz.conventions.run import VersionLabels, add_conventions
 from recipe.multiwoz.conventions.spellings import usual_spellings
 
 SAID = ["I need the bike at 13:30.", "I like the cafe called Blue Door.", "I want to drink tea.", "Thanks."]
-DIALOGUE = [text for own in SAID for text in (own, "Done.")][:-1]
+DIALOGUE = [text for user in SAID for text in (user, "Done.")][:-1]
 
 
 def relabelled(nameless):
@@ -37,7 +37,9 @@ def relabelled(nameless):
 @pytest.fixture(scope="module")
 def data(tmp_path_factory):
     folder = tmp_path_factory.mktemp("versions")
-    return {own: toy.write_zip(folder / f"{own}.zip", relabelled(own == "2.0")) for own in ("2.1", "2.0")}
+    return {
+        version: toy.write_zip(folder / f"{version}.zip", relabelled(version == "2.0")) for version in ("2.1", "2.0")
+    }
 
 
 @pytest.fixture(scope="module")
@@ -62,7 +64,9 @@ def speak(dst, utterances, first=False):
 def test_each_version_gets_its_own_timing_names_and_spelling(model):
     time, name, tea = {"bike/time": "13:30"}, {"cafe/name": "blue door"}, {"cafe/drink": "the tea"}
     found = {
-        version: [{k: v.lower() for k, v in toy.filled(own).items()} for own in load(model, version).track(DIALOGUE)]
+        version: [
+            {k: v.lower() for k, v in toy.filled(state).items()} for state in load(model, version).track(DIALOGUE)
+        ]
         for version in ("2.4", "2.1", "2.0")
     }
     assert found["2.4"][::3] == [time, {**time, **name, "cafe/drink": "tea"}]
@@ -83,10 +87,10 @@ def test_scores_on_held_out_dialogues_rise_and_are_recorded_apart(model, data, c
     command = "evaluate", "--model", folder, "--data", data["2.0"], "--split", "validation", "--json", "--record"
     plain, under = (json.loads(cli(*command, *more).out) for more in ([], ["--conventions", "2.0"]))
     assert plain["joint_goal_accuracy"] < 0.6 and under["joint_goal_accuracy"] > 0.9
-    assert [own["data"] for own in load(folder).checkpoint.results] == ["toy", "toy, under 2.0's conventions"]
+    assert [result["data"] for result in load(folder).checkpoint.results] == ["toy", "toy, under 2.0's conventions"]
 
     assert list(add_conventions(folder, [VersionLabels.load("2.0", data["2.0"], "validation", 12)])) == ["2.0"]
-    assert [own["data"] for own in load(folder).checkpoint.results] == ["toy"]
+    assert [result["data"] for result in load(folder).checkpoint.results] == ["toy"]
 
 
 def test_another_decoding_keeps_the_conventions(model, data):
@@ -183,6 +187,6 @@ def test_spellings_follow_the_labels_but_not_a_clean_up_of_the_databases():
     for ours, listed in (("mill", "the mill"), ("kettle", "the kettle"), ("pier 2", "pier two"), ("oven", "the oven")):
         slot.values[key(ours)], slot.database[key(ours)] = ours, listed
     ontology.venues["cafe/name"] = {name: {} for name in slot.values}
-    dialogue = toy.labelled(ontology, *(("", {"cafe/name": own}) for own in ("mill", "kettle", "pier 2")))
+    dialogue = toy.labelled(ontology, *(("", {"cafe/name": venue}) for venue in ("mill", "kettle", "pier 2")))
     dialogue.states[1]["cafe"]["name"] = "The Kettle"
     assert sorted(usual_spellings(ontology, [dialogue])["cafe/name"].values()) == ["pier two", "the kettle", "the oven"]

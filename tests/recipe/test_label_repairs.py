@@ -18,9 +18,9 @@ def checkpoint():
 def repaired(checkpoint, *turns):
     """Each turn's values by label, and its acts."""
     ontology = checkpoint.ontology
-    own = toy.labelled(ontology, *turns)
-    featurized = list(map(checkpoint.featurizer.turn, own.exchanges))
-    labels, acts = repair(own, featurized, list(map(ontology.keys, own.states)), ontology)
+    dialogue = toy.labelled(ontology, *turns)
+    featurized = list(map(checkpoint.featurizer.turn, dialogue.exchanges))
+    labels, acts = repair(dialogue, featurized, list(map(ontology.keys, dialogue.states)), ontology)
     return [{slot.label: slot.spell(key) for slot, key in zip(ontology.slots, keys) if key} for keys in labels], acts
 
 
@@ -76,7 +76,7 @@ def test_references_are_replayed_in_both_directions(checkpoint):
     replayed = References(checkpoint).replay(train, 1, seed=0)
     assert len(replayed) > len(train) and References(checkpoint).replay(train, 0, seed=0) == train
     rides = Counter(
-        (own.exchanges[-1].user.startswith("From the restaurant"), own.states[-1]["taxi"]["departure"])
-        for own in replayed
+        (dialogue.exchanges[-1].user.startswith("From the restaurant"), dialogue.states[-1]["taxi"]["departure"])
+        for dialogue in replayed
     )
     assert rides.keys() == {(True, "golden wok"), (False, "allenbell")}

@@ -41,5 +41,5 @@ def test_a_large_ontology_gets_smaller_passes_and_the_same_states(dialogues, mon
     monkeypatch.setattr(engine, "_CPU_BYTES", BUDGET)
     bounded, found = passes(128, dialogues, monkeypatch)
     assert max(bounded) < BUDGET < max(unbounded)
-    assert [[own.keys for own in turns] for turns in found] == [[own.keys for own in turns] for turns in wanted]
+    assert [[turn.keys for turn in turns] for turns in found] == [[turn.keys for turn in turns] for turns in wanted]
     assert len(passes(8, dialogues, monkeypatch)[0]) == 1

@@ -29,10 +29,10 @@ def test_the_states_are_the_cpus_in_a_batch_turn_by_turn_and_after_pickling(name
     assert tracker.track_batch([DIALOGUE, DIALOGUE[:1]]) == [wanted, wanted[:1]]
     assert pickle.loads(pickle.dumps(tracker)).track(DIALOGUE) == wanted
     state = new_state(tracker)
-    for turn, own in enumerate(wanted):
+    for turn, expected in enumerate(wanted):
         state["history"] = DIALOGUE[: 2 * turn + 1]
         update_state(tracker, state, None)
-        assert toy.filled(state["belief_state"]) == toy.filled(own)
+        assert toy.filled(state["belief_state"]) == toy.filled(expected)
 
 
 def test_what_was_trained_on_the_gpu_tracks_on_the_cpu(toy_model):

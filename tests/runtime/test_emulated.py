@@ -49,7 +49,7 @@ def test_another_cpu_gives_the_states_of_fp32(python, bundled, monkeypatch):
         print(tracker.engine.path)
         assert tracker.engine.path.startswith("ONNX Runtime")
         found = tracker.decoder.start()
-        for count, own in enumerate(wanted, 1):
+        for count, expected in enumerate(wanted, 1):
             found = tracker.step(DIALOGUE[:count], found)
-            assert found.keys == own.keys and any(own.keys)
-            assert found.chances == pytest.approx(own.chances, abs=0.1)
+            assert found.keys == expected.keys and any(expected.keys)
+            assert found.chances == pytest.approx(expected.chances, abs=0.1)

@@ -16,7 +16,9 @@ TABLE = torch.arange(24.0).view(2, 3, 4)
 
 
 def exported(function):
-    runs = (record(lambda own: {"y": function(own["x"])}, {"x": torch.ones(*sizes, 4)}) for sizes in ((2, 5), (3, 7)))
+    runs = (
+        record(lambda inputs: {"y": function(inputs["x"])}, {"x": torch.ones(*sizes, 4)}) for sizes in ((2, 5), (3, 7))
+    )
     return Session(convert(*runs, FLOAT), 1)
 
 

@@ -17,7 +17,7 @@ def words(text, today=None):
 
 
 def keys(text, form=None, today=None):
-    return {own.key for own in read(text, today).readings if form in (None, own.form)}
+    return {reading.key for reading in read(text, today).readings if form in (None, reading.form)}
 
 
 def times(text):
@@ -85,7 +85,7 @@ def test_each_open_reading_is_offered(text, expected):
 
 
 def test_an_unsure_time_stays_a_number():
-    assert [own[2:] for own in read("8").readings] == [
+    assert [reading[2:] for reading in read("8").readings] == [
         ("08:00", Form.BARE_HOUR),
         ("20:00", Form.AFTERNOON),
         ("8", Form.EXACT),
@@ -173,7 +173,7 @@ def test_any_text_gives_ordered_words_and_readings_inside_them(pieces):
     found, readings = read(text, FRIDAY)
     assert all(word.text and " " not in word.text and 0 <= word.start < word.end <= len(text) for word in found)
     assert [word.start for word in found] == sorted(word.start for word in found)
-    assert all(0 <= own.first <= own.last < len(found) for own in readings)
+    assert all(0 <= reading.first <= reading.last < len(found) for reading in readings)
 
 
 @pytest.mark.parametrize("piece", ["1 ", "a-", "a@", "me and ", "friday ", "1,000"])

@@ -116,7 +116,7 @@ def test_it_saves_and_pickles_with_its_schema(bikes, tmp_path):
 
 def test_a_checkpoint_with_fixed_slots_takes_no_schema():
     with pytest.raises(TrackerError, match="needs the model `general`"):
-        Tracker.from_schema(BIKES, "topk")
+        Tracker.from_schema(BIKES, Path(__file__).parents[1] / "fixtures/format-2/topk")
 
 
 def test_the_component_follows_a_schema_turn_by_turn(bikes):
