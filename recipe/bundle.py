@@ -38,7 +38,8 @@ def bundle(folders: Mapping[str, Path], cards: Path = CARDS) -> None:
 
 
 def _leave_out_shared(folder: Path, weights: dict[str, torch.Tensor], base: dict[str, torch.Tensor]) -> None:
-    shared = sorted(name for name, tensor in weights.items() if name in base and _is_same(tensor, base[name]))
+    in_both = (name for name in weights.keys() & base.keys() if name.startswith("encoder."))
+    shared = sorted(name for name in in_both if _is_same(weights[name], base[name]))
     (folder / WEIGHTS).write_bytes(save({name: weights[name] for name in weights.keys() - shared}, {"format": "pt"}))
     write_json(folder / CONFIG, {**json.loads((folder / CONFIG).read_bytes()), bundled.SHARED_TENSORS: shared})
 

@@ -1,4 +1,4 @@
-"""The checkpoints inside the package. A tensor that equals ``topk``'s is stored only in ``topk``'s file."""
+"""The checkpoints inside the package. An encoder's tensor that equals ``topk``'s is stored only in ``topk``'s file."""
 
 from __future__ import annotations
 

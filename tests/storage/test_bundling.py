@@ -23,7 +23,7 @@ def fingerprint(folder):
     return Checkpoint.read(folder, folder).stored().fingerprint
 
 
-def test_a_bundled_checkpoint_stores_only_what_differs_from_topk_even_when_that_is_replaced(bundle, tmp_path):
+def test_a_bundled_checkpoint_stores_no_encoder_tensor_that_topk_has_even_when_that_is_replaced(bundle, tmp_path):
     other = Tracker.from_pretrained(FIXTURE, precision="fp32")
     with torch.no_grad():
         other.checkpoint.model.encoder.norm.weight += 1
@@ -31,7 +31,8 @@ def test_a_bundled_checkpoint_stores_only_what_differs_from_topk_even_when_that_
     folder = bundled.PRETRAINED / "other"
 
     bundle(topk=FIXTURE, other=tmp_path / "other")
-    assert list(load_file(folder / "model.safetensors")) == ["encoder.norm.weight"]
+    stored = load_file(folder / "model.safetensors")
+    assert [name for name in stored if name.startswith("encoder.")] == ["encoder.norm.weight"]
     assert fingerprint(folder) == fingerprint(tmp_path / "other") != fingerprint(FIXTURE)
 
     bundle(topk=ROOT / "tests/fixtures/format-1/topk")
