@@ -35,6 +35,9 @@ WISHES = {
 }
 DETAILS = {**dict.fromkeys(WISHES, ("phone", "postcode")), "train": ("price", "duration")}
 _TIMETABLE = {"leaveAt": "15:00", "arriveBy": "15:40", "duration": "40 minutes", "price": "9 pounds"}
+_LEAVING_DAYS = ["tuesday", "wednesday", "sunday"]
+"""A stay may end on these, and ConvLab's goal generator crashes if no train runs then."""
+_JOURNEYS = [*product(STATIONS, STATIONS, DAYS), *product(STATIONS, STATIONS, _LEAVING_DAYS)]
 _TREES = ["alder", "birch", "hazel", "larch", "rowan", "sorrel"]
 
 
@@ -51,7 +54,7 @@ DATABASE = {
     "restaurant": _venues("mead", WISHES["restaurant"], pricerange="cheap"),
     "train": [
         {"trainID": f"TR{number:04}", "departure": start, "destination": end, "day": day, **_TIMETABLE}
-        for number, (start, end, day) in enumerate(product(STATIONS, STATIONS, DAYS))
+        for number, (start, end, day) in enumerate(_JOURNEYS)
         if start != end
     ],
     "taxi": {"taxi_colors": ["green"], "taxi_types": ["van"]},

@@ -57,5 +57,5 @@ def test_ppo_updates_and_evaluates_with_two_workers(tiny_checkout, tmp_path):
     script, path = folder / "train.py", folder / "configs/tiny.json"
     path.write_text(json.dumps(config))
     flags = ["--path", path] if '"--path"' in script.read_text() else ["--config_name", path.stem]  # As in 3.0.1.
-    subprocess.run([sys.executable, script, *flags], cwd=tmp_path, check=True, timeout=900)
+    subprocess.run([sys.executable, script, *flags], cwd=tmp_path, check=True, timeout=300)
     assert list(folder.glob("finished_experiments/*/save/last*.pol.mdl"))
