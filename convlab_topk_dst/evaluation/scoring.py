@@ -12,7 +12,7 @@ from ..decoding.belief import calibrated, likely_acts
 from ..decoding.decoder import Prediction
 from ..decoding.settings import Decoding
 from ..runtime.hardware import describe
-from ..tracking.pieces import Pieces
+from ..tracking.pieces import split as in_pieces
 from ..tracking.tracker import Tracker
 from .metrics import Comparison, calibration_error, confident_errors, precision_recall_f1
 
@@ -32,7 +32,7 @@ class Evaluation:
         """``found`` has the tracker's predictions, if they are at hand. ``domains`` are those in play in the whole
         data set. With ``own_domains``, the tracker is told which the data lists for each dialogue."""
         self.tracker, self.dialogues, self.domains, self.own_domains = tracker, dialogues, domains, own_domains
-        self.by_dialogue = found or self._predict()
+        self.by_dialogue = found or self._predict(tracker, dialogues)
         self.predictions = [turn for turns in self.by_dialogue for turn in turns]
         self.gold: list[State] = [state or {} for dialogue in dialogues for state in dialogue.states]
         self.gold_acts = [acts for dialogue in dialogues for acts in dialogue.acts]
@@ -46,11 +46,14 @@ class Evaluation:
     def decoded(self, decoding: Decoding) -> Evaluation:
         """The scores of a tracker with another decoding. Only the papers' input and long turns need the network."""
         tracker = self.tracker.decoded(decoding)
-        exchanges = [dialogue.exchanges for dialogue in self.dialogues]
-        if tracker.checkpoint.model.reads_state or Pieces(exchanges, tracker.engine.featurizer).dialogues != exchanges:
-            return Evaluation(tracker, self.dialogues, domains=self.domains, own_domains=self.own_domains)
-        found = [tracker.decoder.follow(turn.reading for turn in turns) for turns in self.by_dialogue]
-        found = [tracker.conventional(dialogue.exchanges, turns) for dialogue, turns in zip(self.dialogues, found)]
+        reads_state, featurizer = tracker.checkpoint.model.reads_state, tracker.engine.featurizer
+        found = []
+        for dialogue, turns in zip(self.dialogues, self.by_dialogue):
+            if reads_state or any(len(in_pieces(exchange, featurizer)) > 1 for exchange in dialogue.exchanges):
+                found += self._predict(tracker, [dialogue])
+            else:
+                plain = tracker.decoder.follow(turn.reading for turn in turns)
+                found.append(tracker.conventional(dialogue.exchanges, plain))
         return Evaluation(tracker, self.dialogues, found, domains=self.domains, own_domains=self.own_domains)
 
     def summary(self) -> dict[str, Any]:
@@ -88,16 +91,16 @@ class Evaluation:
         columns = [self.tracker.ontology.index["/".join(slot)] for slot in self.comparison.slots]
         return np.array([turn.chances for turn in self.predictions])[:, columns]
 
-    def _predict(self) -> list[list[Prediction]]:
+    def _predict(self, tracker: Tracker, dialogues: Sequence[Dialogue]) -> list[list[Prediction]]:
         groups: dict[frozenset[str], list[int]] = {}
-        known = frozenset(self.tracker.ontology.domains if self.own_domains else ())
-        for place, dialogue in enumerate(self.dialogues):
+        known = frozenset(tracker.ontology.domains if self.own_domains else ())
+        for place, dialogue in enumerate(dialogues):
             groups.setdefault(known.intersection(dialogue.domains), []).append(place)
         found: dict[int, list[Prediction]] = {}
         for domains, places in groups.items():
-            exchanges = [self.dialogues[place].exchanges for place in places]
-            found.update(zip(places, self.tracker.predict(exchanges, domains or self.domains)))
-        return [found[place] for place in range(len(self.dialogues))]
+            exchanges = [dialogues[place].exchanges for place in places]
+            found.update(zip(places, tracker.predict(exchanges, domains or self.domains)))
+        return [found[place] for place in range(len(dialogues))]
 
     def _calibration(self) -> dict[str, float]:
         line, comparison = self.tracker.checkpoint.decoding.confidence, self.comparison
