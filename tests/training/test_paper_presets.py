@@ -13,6 +13,7 @@ from convlab_topk_dst.training.presets import PRESETS
 from convlab_topk_dst.training.run import train
 
 PAPER = [name for name in PRESETS if name.endswith("-paper")]
+ON_MINILM = ["encoder=sentence-transformers/all-MiniLM-L6-v2", "width=384", "layers=1", "learning_rate=5e-4"]
 
 
 def trained(name, encoder, folder, epochs=0.2, **settings):
@@ -56,16 +57,20 @@ def test_training_stops_early_without_a_gain(toy_encoder, tmp_path):
     assert Progress(validation=[0.1, 0.5, 0.4]).measures_without_gain == 1
 
 
-@pytest.mark.bert_base
-@pytest.mark.parametrize("preset", PAPER)
-def test_it_learns_a_few_dialogues_by_heart(cli, preset, tmp_path):
-    """On the real BERT-base."""
+@pytest.mark.parametrize(
+    ("preset", "smaller"),
+    [
+        *(pytest.param(name, [], marks=pytest.mark.bert_base) for name in PAPER),
+        pytest.param("topk-paper", ON_MINILM, marks=pytest.mark.slow),
+    ],
+)
+def test_it_learns_a_few_dialogues_by_heart(cli, preset, smaller, tmp_path):
     files = toy.files()
     few = [{**dialogue, "turns": dialogue["turns"][:4]} for dialogue in files["dialogues.json"][:3]]
     files["dialogues.json"] = [*few * 10, *({**dialogue, "data_split": "validation"} for dialogue in few)]
     data = toy.write_zip(tmp_path / "data.zip", files)
     epochs = 36 if preset == "ddsa-topk-paper" else 18  # Six layers on top of DDSA are slow to start.
-    settings = ["--epochs", epochs, "--set", "batch_size=6", "patience=36"]
+    settings = ["--epochs", epochs, "--set", "batch_size=6", "patience=36", *smaller]
     cli("train", "--preset", preset, "--data", data, "--output", tmp_path / "model", *settings)
     wanted = [[turn["state"] for turn in dialogue["turns"][::2]] for dialogue in few]
     assert Tracker.from_pretrained(tmp_path / "model").track_batch(few) == wanted
