@@ -58,7 +58,8 @@ def test_it_needs_both(state):
         ("until Saturday 20 March", "2027-03-10", DATE, {"10"}),
         ("until Saturday", "2027-03-10", DATE, {"3"}),
         ("until 20 March", "wednesday", WEEKDAY, {"3"}),
-        ("on Monday", "friday", WEEKDAY, set()),
+        ("on Monday", "friday", WEEKDAY, {"3"}),
+        ("until the end", "friday", WEEKDAY, set()),
     ],
 )
 def test_a_last_day_gives_the_nights(text, first, day, nights):

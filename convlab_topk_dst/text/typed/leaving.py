@@ -7,7 +7,7 @@ from typing import Iterator, Sequence
 
 from ..types import Form, Mention
 from ..v2.days import WEEKDAYS
-from ..v2.line import Line, vocabulary
+from ..v2.line import Line
 
 _LEAVE = r"(?:leave|leaves|leaving|depart|departs|check(?:s|ing)? ?out|(?:go|going|head|heading) (?:home|back))"
 _LEAVING_DAY = re.compile(
@@ -18,16 +18,10 @@ _LEAVING_DAY = re.compile(
     r"|(?:last|final) (?:day|morning)|(?P<eve>(?:last|final) (?:night|evening))"
     r"|(?:end of|after)(?: [a-z]+){1,2}? stay)(?= )"
 )
-_CUES = vocabulary(
-    "leave leaves leaving depart departs departure out checkout home back ends over up last final stay "
-    "until till til through thru to extend"
-)
 
 
 def leaving_readings(line: Line, days: Sequence[Mention]) -> Iterator[Mention]:
-    """``days`` has the line's dates."""
-    if _CUES.isdisjoint(line.texts):
-        return
+    """``days`` has the line's dates. Any day may be a stay's last, as it is in answer to "When do you check out?"."""
     for match in _LEAVING_DAY.finditer(line.text):
         offset = -1 if match["eve"] or match["side"] == "before" else int(match["side"] == "after")
         yield Mention(*line.run(*match.span()), f" leaving {offset:+d} days", Form.FORWARD)
