@@ -1,4 +1,4 @@
-"""Fit a trained tracker's decoding on validation, and give it the conventions of MultiWOZ 2.1 and 2.0."""
+"""Calibrate a trained tracker on validation, and give it the conventions of MultiWOZ 2.1 and 2.0."""
 
 from __future__ import annotations
 
@@ -12,13 +12,13 @@ from convlab_topk_dst.data.corpus import load_corpus
 from convlab_topk_dst.decoding.settings import Decoding
 from convlab_topk_dst.evaluation.cases import EVERYDAY, CaseScores
 from convlab_topk_dst.evaluation.scoring import Evaluation
-from convlab_topk_dst.training.calibration import choose_weights, fit_confidence
+from convlab_topk_dst.training.calibration import fit_confidence
 
 from .conventions.run import VersionLabels, add_conventions
 from .conversations import written_cases
 
-_GUARDS = ("silence", "vacant", "ruled_out", "faint", "negligible")
-DECODING = Decoding(rules=(*_GUARDS, "empty_weights", "dontcare_weights", "lapse", "relax"))
+DECODING = Decoding(rules=("silence", "vacant", "ruled_out", "faint", "negligible", "lapse", "relax"))
+"""No weights by slot: fitted on 2.4's small validation split, they do harm on its `coreference` split."""
 _VERSIONS = {"2.1": ("multiwoz21", "train"), "2.0": ("multiwoz20", "validation")}
 _HEAD_DIALOGUES = 3000
 
@@ -26,7 +26,7 @@ _HEAD_DIALOGUES = 3000
 def calibrate(folder: Path, archives: Path) -> None:
     """Confidence is also fitted where the tracker errs more: on whole conversations and everyday cases."""
     tracker = Tracker.from_pretrained(folder).decoded(DECODING)
-    scores = choose_weights(Evaluation(tracker, load_corpus(archives / "multiwoz24").split("validation")))
+    scores = Evaluation(tracker, load_corpus(archives / "multiwoz24").split("validation"))
     cases = [*read_cases(EVERYDAY / "validation.jsonl"), *written_cases("validation", tracker.checkpoint)]
     decoding = fit_confidence(scores, cases=CaseScores(scores.tracker, cases))
     Tracker(replace(tracker.checkpoint, decoding=decoding, conventions={})).save_pretrained(folder)
