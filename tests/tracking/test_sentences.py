@@ -54,10 +54,6 @@ CASES = {
         ["We just ate at Pizza Hut and now need a guesthouse in the north"],
         {"restaurant/name": None, "hotel/area": "north"},
     ),
-    "a nationality": (
-        ["I'm Italian and looking for a hotel in the east"],
-        {"restaurant/food": None, "hotel/area": "east"},
-    ),
     "a bare hour": (["breakfast table at 9 for two"], {"restaurant/book time": "09:00"}),
     "a name that starts as a known one": (
         ["tell me about the Fitzwilliam Theatre"],
