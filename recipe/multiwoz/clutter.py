@@ -37,5 +37,5 @@ def cluttered(dialogue: Dialogue, random: Random) -> Dialogue:
 def _mistyped(word: str, random: Random) -> str:
     """With two letters swapped, one left out, or one doubled."""
     at = random.randrange(1, len(word) - 1)
-    one, other = word[at : at + 2]
+    one, other = word[at], word[at + 1]
     return word[:at] + random.choice((other + one, other, one + one + other)) + word[at + 2 :]
