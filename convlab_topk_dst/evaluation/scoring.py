@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import compress
 from typing import Any, Sequence
 
 import numpy as np
@@ -47,10 +48,15 @@ class Evaluation:
         """The scores of a tracker with another decoding. Only the papers' input and long turns need the network."""
         tracker = self.tracker.decoded(decoding)
         reads_state, featurizer = tracker.checkpoint.model.reads_state, tracker.engine.featurizer
+        needs_network = [
+            reads_state or any(len(in_pieces(exchange, featurizer)) > 1 for exchange in dialogue.exchanges)
+            for dialogue in self.dialogues
+        ]
+        read_again = iter(self._predict(tracker, list(compress(self.dialogues, needs_network))))
         found = []
-        for dialogue, turns in zip(self.dialogues, self.by_dialogue):
-            if reads_state or any(len(in_pieces(exchange, featurizer)) > 1 for exchange in dialogue.exchanges):
-                found += self._predict(tracker, [dialogue])
+        for dialogue, turns, was_read_again in zip(self.dialogues, self.by_dialogue, needs_network):
+            if was_read_again:
+                found.append(next(read_again))
             else:
                 plain = tracker.decoder.follow(turn.reading for turn in turns)
                 found.append(tracker.conventional(dialogue.exchanges, plain))
