@@ -15,17 +15,24 @@ def training_record(
     checkpoint: Checkpoint, plan: Plan, trainers: Sequence[Trainer], *, data: str, dialogues: int, epochs: float
 ) -> dict[str, Any]:
     """``trainers`` are those of the run's phases."""
-    accelerator = trainers[0].accelerator
     return {
         "preset": plan.preset.name,
         "settings": plan.preset.settings(),
         "started_from": plan.source and plan.source.origin(),
         "data": data,
         "dialogues": dialogues,
+        "epochs": round(epochs, 2),
+        **computation_record(checkpoint, trainers),
+    }
+
+
+def computation_record(checkpoint: Checkpoint, trainers: Sequence[Trainer]) -> dict[str, Any]:
+    """Where and for how long the run computed, and the weights that came of it."""
+    accelerator = trainers[0].accelerator
+    return {
         "processes": accelerator.num_processes,
         "hardware": describe(accelerator.device),
         "precision": trainers[0].precision,
-        "epochs": round(epochs, 2),
         "minutes": round(sum(trainer.progress.seconds for trainer in trainers) / 60, 1),
         "weights": digest(checkpoint.packed()),
     }

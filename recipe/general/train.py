@@ -13,14 +13,14 @@ import torch
 from convlab_topk_dst import Tracker
 from convlab_topk_dst.decoding.settings import Decoding
 from convlab_topk_dst.modeling.config import ModelConfig
-from convlab_topk_dst.runtime.hardware import describe
 from convlab_topk_dst.storage.checkpoint import Checkpoint
 from convlab_topk_dst.storage.credits import WRITTEN as WRITTEN_CREDIT
 from convlab_topk_dst.storage.downloads import locate_checkpoint
-from convlab_topk_dst.storage.weights import digest, unpack
+from convlab_topk_dst.storage.weights import unpack
 from convlab_topk_dst.training.calibration import fit_value_confidence
 from convlab_topk_dst.training.loop import Trainer, start_accelerator
 from convlab_topk_dst.training.presets import Preset
+from convlab_topk_dst.training.record import computation_record
 from convlab_topk_dst.training.settings import TrainingConfig
 from convlab_topk_dst.training.start import from_checkpoint, from_encoder
 from convlab_topk_dst.training.steps import Objective, Steps
@@ -79,11 +79,7 @@ def train(data: Path, output: Path, preset: Preset, rows: int, shares: Mapping[s
             "started_from": source and source.origin(),
             "preset": preset.name,
             "settings": {**preset.settings(), "rows": rows},
-            "processes": accelerator.num_processes,
-            "hardware": describe(accelerator.device),
-            "precision": trainer.precision,
-            "minutes": round(trainer.progress.seconds / 60, 1),
-            "weights": digest(checkpoint.packed()),
+            **computation_record(checkpoint, [trainer]),
         }
         Tracker(checkpoint).save_pretrained(output)
         shutil.rmtree(work)

@@ -12,14 +12,14 @@ import torch
 
 from convlab_topk_dst.data.corpus import Corpus, load_corpus
 from convlab_topk_dst.data.dialogues import Dialogue
-from convlab_topk_dst.runtime.hardware import describe
 from convlab_topk_dst.storage.checkpoint import Checkpoint
 from convlab_topk_dst.storage.credits import WRITTEN
 from convlab_topk_dst.storage.downloads import locate_checkpoint
 from convlab_topk_dst.storage.saving import save_checkpoint
-from convlab_topk_dst.storage.weights import digest, unpack
+from convlab_topk_dst.storage.weights import unpack
 from convlab_topk_dst.training.loop import Trainer, start_accelerator
 from convlab_topk_dst.training.presets import Preset
+from convlab_topk_dst.training.record import computation_record
 from convlab_topk_dst.training.settings import TrainingConfig
 from convlab_topk_dst.training.start import from_checkpoint
 from convlab_topk_dst.training.steps import Objective, Steps
@@ -87,11 +87,7 @@ def train(data: Path, start: str, output: Path, config: TrainingConfig, rows: in
             "started_from": general.origin(),
             "preset": name,
             "settings": {**Preset(name, checkpoint.model.config, config).settings(), "rows": rows},
-            "processes": accelerator.num_processes,
-            "hardware": describe(accelerator.device),
-            "precision": trainer.precision,
-            "minutes": round(trainer.progress.seconds / 60, 1),
-            "weights": digest(checkpoint.packed()),
+            **computation_record(checkpoint, [trainer]),
         }
         save_checkpoint(checkpoint, output / name, None)
     shutil.rmtree(work)
