@@ -7,7 +7,7 @@ from random import Random
 from typing import Callable, Iterable, Iterator, NamedTuple, Sequence, TypeVar
 
 from ..data.dialogues import Dialogue, Exchange
-from ..ontology.slots import Act, Ontology
+from ..ontology.slots import Act, Ontology, State
 
 ROW_TOKENS = 220
 """Attention within a row costs the square of its length, and each row has a cost of its own. This balances the two."""
@@ -42,11 +42,14 @@ Row = Callable[[Random], Sample]
 """It may give other values and other words for the schema each time that it is called."""
 
 
+def filled_slots(state: State | None) -> dict[str, str]:
+    """By label."""
+    domains = (state or {}).items()
+    return {f"{domain}/{name}": value for domain, slots in domains for name, value in slots.items() if value}
+
+
 def passages(dialogue: Dialogue) -> Iterator[Passage]:
-    states = [
-        {f"{domain}/{name}": value for domain, slots in (state or {}).items() for name, value in slots.items() if value}
-        for state in dialogue.states
-    ]
+    states = list(map(filled_slots, dialogue.states))
     first = 0
     for exchanges in packed(dialogue.exchanges, _tokens, _MOST_TOKENS):
         end = first + len(exchanges)

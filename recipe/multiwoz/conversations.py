@@ -5,9 +5,10 @@ from __future__ import annotations
 from typing import Sequence
 
 from convlab_topk_dst.data.cases import Case
-from convlab_topk_dst.data.dialogues import Act, Dialogue, Exchange, State
+from convlab_topk_dst.data.dialogues import Act, Dialogue, Exchange
 from convlab_topk_dst.ontology.slots import DONTCARE
 from convlab_topk_dst.storage.checkpoint import Checkpoint
+from convlab_topk_dst.training.samples import filled_slots
 
 from ..written.dialogues import FOLDER, WrittenTurn, read_file
 
@@ -29,13 +30,9 @@ def written_cases(split: str, checkpoint: Checkpoint) -> list[Case]:
             for exchange in dialogue.exchanges
             for speaker, text in zip(("system", "user"), exchange)
         ]
-        *earlier, last = (_by_label(state or {}) for state in dialogue.states)
+        *earlier, last = map(filled_slots, dialogue.states)
         cases.append(Case("conversation", turns, last, earlier_states=earlier))
     return cases
-
-
-def _by_label(state: State) -> dict[str, str]:
-    return {f"{domain}/{name}": value for domain, slots in state.items() for name, value in slots.items() if value}
 
 
 def _dialogue(turns: Sequence[WrittenTurn], split: str, checkpoint: Checkpoint) -> Dialogue:
