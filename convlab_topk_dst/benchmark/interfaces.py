@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from itertools import cycle, islice
 from typing import Any, Callable, Iterator, Sequence
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from ..data.corpus import Corpus
 from ..data.dialogues import Dialogue
+from ..errors import TrackerError
 from ..pipeline.state import new_state, update_state
 from ..tracking.tracker import Tracker
 from .timing import seconds
@@ -30,7 +32,7 @@ def of_tracker(tracker: Tracker, dialogues: Sequence[Dialogue], everyone: Sequen
     crowd = everyone[:_AT_ONCE]
     yield f"the same, as {len(crowd)} dialogues take turns", _updates_in_turn(tracker, crowd)
     slot = next(slot for slot in tracker.ontology.slots if slot.kind == "text" and slot.values)
-    if not tracker.checkpoint.model.reads_state:
+    with suppress(TrackerError):  # A paper preset takes no more values.
         yield "add_values, one name", _median(lambda name: tracker.add_values(slot.domain, slot.name, [name]))
 
 

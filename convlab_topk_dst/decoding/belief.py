@@ -18,6 +18,9 @@ Belief = List[Dict[str, float]]
 A probability of 0 marks a value that was ruled out. It comes back only if an exchange mentions it again.
 """
 
+_NEGLIGIBLE = 0.005
+"""A value that is less likely than this, beside the likeliest, is forgotten. So a cached state stays small."""
+
 
 def certain(keys: Sequence[str]) -> Belief:
     return [{key: 1.0} for key in keys]
@@ -32,14 +35,23 @@ def advance(belief: Belief, reading: Reading, ontology: Ontology, decoding: Deco
     """The belief after an exchange."""
     result = list(belief)
     for position, odds in reading.events.items():
-        now = Situation(belief, position, reading, decoding)
-        odds = _apply(rules.ON_EVENTS, decoding, odds, now)
-        arrived = _apply(rules.ON_ARRIVALS, decoding, _arrivals(belief, odds, ontology.slots[position], ontology), now)
+        old = belief[position]
+        odds = _apply(rules.ON_EVENTS, decoding, odds, Situation(belief, position, reading, decoding))
+        odds = _without_ruled_out(odds, old, reading)
+        arrived = _arrivals(belief, odds, ontology.slots[position], ontology)
+        for key in arrived.keys() - reading.heard:
+            # Else the same doubt about a value that nobody mentions would add up over a long dialogue.
+            if arrived[key] < decoding.faint:
+                arrived[key] = max(arrived[key] - old.get(key, 0.0), 0.0)
         if any(arrived.values()):
-            values = _normalised(_apply(rules.ON_BELIEF, decoding, _blended(now.old, arrived), now))
-            marks = {key: 0.0 for key, share in now.old.items() if not share}
-            result[position] = {**marks, **{key: chance for key, chance in values.items() if chance}}
+            result[position] = _blended(old, arrived)
     return result
+
+
+def _without_ruled_out(odds: Odds, old: Chances, reading: Reading) -> Odds:
+    stale = [key for key, share in old.items() if not share and key in odds and key not in reading.heard]
+    kept = {event: weight for event, weight in odds.items() if event not in stale}
+    return {**kept, KEEP: odds.get(KEEP, 0.0) + sum(odds[key] for key in stale)}
 
 
 def _arrivals(belief: Belief, odds: Odds, slot: Slot, ontology: Ontology) -> Chances:
@@ -64,7 +76,10 @@ def _arrivals(belief: Belief, odds: Odds, slot: Slot, ontology: Ontology) -> Cha
 def _blended(old: Chances, arrived: Chances) -> Chances:
     """With the probability that nothing arrived, a slot stays as it was."""
     staying = max(1 - sum(arrived.values()), 0.0)
-    return {key: arrived.get(key, 0.0) + staying * old.get(key, 0.0) for key in {**arrived, **old}}
+    values = {key: arrived.get(key, 0.0) + staying * old.get(key, 0.0) for key in {**arrived, **old}}
+    least = _NEGLIGIBLE * max(values.values())
+    marks = {key: 0.0 for key, share in old.items() if not share}
+    return {**marks, **_normalised({key: chance for key, chance in values.items() if chance >= least})}
 
 
 def _apply(stage: Sequence[Any], decoding: Decoding, subject: Any, *context: Any) -> Any:
@@ -79,21 +94,14 @@ def _normalised(values: Chances) -> Chances:
     return {key: chance / total for key, chance in values.items()}
 
 
-def weigh(values: Chances, label: str, decoding: Decoding) -> Chances:
-    """One slot's probabilities, corrected for the training labels' bias."""
-    return _normalised(_apply(rules.ON_CHOICE, decoding, values, label, decoding))
-
-
-def choose(belief: Belief, ontology: Ontology, decoding: Decoding) -> tuple[list[str], list[float]]:
-    """Each slot's value, and its probability before calibration."""
-    keys, chances = [], []
-    for label, values in zip(ontology.index, belief):
-        if len(values) > 1:
-            values = weigh(values, label, decoding)
-        key = max(values, key=values.__getitem__)
-        keys.append(key)
-        chances.append(values[key])
-    return keys, chances
+def choose(belief: Belief, ontology: Ontology, decoding: Decoding) -> tuple[list[str], list[float], Belief]:
+    """Each slot's value, its probability before calibration, and all of the slot's, corrected for the labels' bias."""
+    shares = [
+        _normalised(_apply(rules.ON_CHOICE, decoding, values, label, decoding)) if len(values) > 1 else values
+        for label, values in zip(ontology.index, belief)
+    ]
+    keys = [max(values, key=values.__getitem__) if len(values) > 1 else next(iter(values)) for values in shares]
+    return keys, [values[key] for values, key in zip(shares, keys)], shares
 
 
 def likely_acts(reading: Reading, ontology: Ontology, decoding: Decoding) -> list[Act]:

@@ -2,19 +2,15 @@
 
 from __future__ import annotations
 
-from typing import Any, Dict, Iterable, NamedTuple
+from typing import Iterable, NamedTuple
 
 from ..ontology.slots import EMPTY, Ontology
 from ..runtime.reading import Reading
 from .belief import Belief, advance, certain, choose
 from .lists import with_lists
-from .rules import silence
 from .settings import Decoding
 from .shifts import with_shifts
 from .venues import Venues
-
-Traces = Dict[str, Dict[str, Any]]
-"""By slot, what another version's conventions carry from turn to turn, as plain JSON. Never changed in place."""
 
 
 class Prediction(NamedTuple):
@@ -23,10 +19,11 @@ class Prediction(NamedTuple):
     keys: list[str]
     chances: list[float]
     """Before calibration."""
+    shares: Belief
+    """Each slot's probabilities, from which its key was chosen."""
     belief: Belief
+    """What the next exchange starts from."""
     reading: Reading
-    traces: Traces = {}
-    """Under conventions, ``keys`` and ``chances`` come from these, while ``belief`` stays the tracker's own."""
 
 
 class Decoder:
@@ -44,8 +41,8 @@ class Decoder:
         return results[1:]
 
     def conclude(self, before: Prediction, reading: Reading) -> Prediction:
-        if "silence" in self._decoding.rules:
-            reading = silence(reading)
+        if reading.silent:
+            reading = reading._replace(events={}, acts=[0.0] * len(reading.acts))
         if not reading.events:
             return before._replace(reading=reading)
         reading = self._resolved(reading, before.keys)
@@ -61,7 +58,7 @@ class Decoder:
 
     def standing(self, belief: Belief, reading: Reading | None = None) -> Prediction:
         """The state that a belief stands for."""
-        keys, chances = choose(belief, self._ontology, self._decoding)
+        keys, chances, shares = choose(belief, self._ontology, self._decoding)
         if "relax" in self._decoding.rules:
             self._venues.relax(keys, chances)
-        return Prediction(keys, chances, belief, reading or Reading({}, [0.0] * len(self._ontology.acts)))
+        return Prediction(keys, chances, shares, belief, reading or Reading({}, [0.0] * len(self._ontology.acts)))

@@ -1,4 +1,4 @@
-"""The rules between the network and the state, other than those on venues. ``Decoding.rules`` switches each."""
+"""The rules between the network and the state that a checkpoint may switch on, other than those on venues."""
 
 from __future__ import annotations
 
@@ -11,7 +11,6 @@ from .settings import Decoding
 
 Odds = Dict[Event, float]
 Chances = Dict[str, float]
-_NEGLIGIBLE = 0.005
 
 
 class Situation(NamedTuple):
@@ -24,11 +23,6 @@ class Situation(NamedTuple):
     @property
     def old(self) -> Chances:
         return self.belief[self.position]
-
-
-def silence(reading: Reading) -> Reading:
-    """A turn with no words changes nothing."""
-    return Reading({}, [0.0] * len(reading.acts), reading.said, reading.heard, True) if reading.silent else reading
 
 
 def vacant(odds: Odds, now: Situation) -> Odds:
@@ -64,32 +58,6 @@ def floor(odds: Odds, now: Situation) -> Odds:
     return {event: weight for event, weight in odds.items() if weight >= least}
 
 
-def ruled_out(odds: Odds, now: Situation) -> Odds:
-    """A value that lapsed or was overwritten comes back only if the exchange mentions it again."""
-    stale = [key for key, share in now.old.items() if not share and key in odds and key not in now.reading.heard]
-    kept = {event: weight for event, weight in odds.items() if event not in stale}
-    return {**kept, KEEP: odds.get(KEEP, 0.0) + sum(odds[key] for key in stale)}
-
-
-def faint(arrived: Chances, now: Situation) -> Chances:
-    """An unlikely value that the exchange does not mention rises no higher than the exchange gives it.
-
-    Otherwise the same doubt would add up over a long dialogue.
-    """
-    return {
-        key: max(chance - now.old.get(key, 0.0), 0.0)
-        if chance < now.decoding.faint and key not in now.reading.heard
-        else chance
-        for key, chance in arrived.items()
-    }
-
-
-def negligible(values: Chances, now: Situation) -> Chances:
-    """Forget the least likely values, so that a belief stays small."""
-    least = _NEGLIGIBLE * max(values.values())
-    return {key: chance for key, chance in values.items() if chance >= least}
-
-
 def empty_weights(values: Chances, label: str, decoding: Decoding) -> Chances:
     """Weigh no value, by slot. Training labels that are often missing make the weight less than 1."""
     return _weighed(values, EMPTY, decoding.empty_weights.get(label, 1.0))
@@ -104,7 +72,5 @@ def _weighed(values: Chances, key: str, weight: float) -> Chances:
     return {**values, key: values[key] * weight} if key in values else values
 
 
-ON_EVENTS = (vacant, keep, change, floor, ruled_out)
-ON_ARRIVALS = (faint,)
-ON_BELIEF = (negligible,)
+ON_EVENTS = (vacant, keep, change, floor)
 ON_CHOICE = (empty_weights, dontcare_weights)

@@ -9,10 +9,7 @@ from typing import Sequence
 from ..errors import TrackerError
 
 ACT_THRESHOLD = 0.5
-FORMAT_1_RULES = (
-    *("silence", "keep", "change", "floor", "ruled_out", "faint", "negligible"),
-    *("empty_weights", "dontcare_weights", "lapse", "relax"),
-)
+FORMAT_1_RULES = ("keep", "change", "floor", "empty_weights", "dontcare_weights", "lapse", "relax")
 """What a checkpoint that names no rules has. It never changes."""
 RULES = (*FORMAT_1_RULES, "vacant")
 """All that there are. Each is a function of that name in ``rules.py`` or ``venues.py``."""
@@ -26,6 +23,7 @@ class Decoding:
     change_weight: float = 4.0
     floor: float = 0.03
     faint: float = 0.3
+    """A value that is less likely, and that an exchange does not mention, rises no higher than the exchange has it."""
     empty_weights: dict[str, float] = field(default_factory=dict)
     dontcare_weights: dict[str, float] = field(default_factory=dict)
     act_thresholds: dict[str, float] = field(default_factory=dict)

@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import Any, Iterator, Sequence
 
 from ..data.dialogues import Dialogue, day_of
+from ..modeling.paper import PaperModel
 from ..ontology.shifts import shifted_key
 from ..ontology.slots import EMPTY, Slot
 from ..runtime.spelled import SpanSearch
@@ -94,7 +95,7 @@ class Ceiling:
             return any(shifted_key(shift, at, start, before, ontology) == key for start in starts for shift in shifts)
 
         def reaches(at: int, key: str, number: int) -> bool:
-            if key in self._candidates[at] or model.reads_state:
+            if key in self._candidates[at] or isinstance(model, PaperModel):
                 return key in self._candidates[at]
             if slots[at].kind == "list":
                 return slots[at].joined(slots[at].items(key)) == key

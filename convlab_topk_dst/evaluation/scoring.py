@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from itertools import compress
 from typing import Any, Sequence
 
 import numpy as np
@@ -47,20 +46,17 @@ class Evaluation:
     def decoded(self, decoding: Decoding) -> Evaluation:
         """The scores of a tracker with another decoding. Only the papers' input and long turns need the network."""
         tracker = self.tracker.decoded(decoding)
-        reads_state, featurizer = tracker.checkpoint.model.reads_state, tracker.engine.featurizer
-        needs_network = [
-            reads_state or any(len(in_pieces(exchange, featurizer)) > 1 for exchange in dialogue.exchanges)
-            for dialogue in self.dialogues
-        ]
-        read_again = iter(self._predict(tracker, list(compress(self.dialogues, needs_network))))
-        found = []
-        for dialogue, turns, was_read_again in zip(self.dialogues, self.by_dialogue, needs_network):
-            if was_read_again:
-                found.append(next(read_again))
-            else:
-                plain = tracker.decoder.follow(turn.reading for turn in turns)
-                found.append(tracker.conventional(dialogue.exchanges, plain))
-        return Evaluation(tracker, self.dialogues, found, domains=self.domains, own_domains=self.own_domains)
+        follower, featurizer = tracker.follower, tracker.engine.featurizer
+        found: dict[int, list[Prediction]] = {}
+        for place, (dialogue, turns) in enumerate(zip(self.dialogues, self.by_dialogue)):
+            is_whole = all(len(in_pieces(exchange, featurizer)) == 1 for exchange in dialogue.exchanges)
+            if is_whole and (replayed := follower.replay(turns)):
+                found[place] = tracker.convention.follow(dialogue.exchanges, replayed)
+        places = range(len(self.dialogues))
+        others = [place for place in places if place not in found]
+        found.update(zip(others, self._predict(tracker, [self.dialogues[place] for place in others])))
+        ordered = [found[place] for place in places]
+        return Evaluation(tracker, self.dialogues, ordered, domains=self.domains, own_domains=self.own_domains)
 
     def summary(self) -> dict[str, Any]:
         counts = {"dialogues": len(self.dialogues), "turns": len(self.gold)}

@@ -18,6 +18,7 @@ from ..modeling.layers.spans import Spans
 from ..modeling.network import KEEP, Event, Network, Output
 from ..modeling.schema import FEW_SLOTS, Schema, Scope
 from ..ontology.slots import DONTCARE, EMPTY, Ontology
+from ..storage.weights import Uninitialised, adopt
 from ..text.types import Form
 from .slot_vectors import slot_vectors
 
@@ -96,6 +97,13 @@ class Streaming(Network):
     ) -> tuple[Tensor, Tensor]:
         """The ``events`` and ``stops`` of the output, given the slots' vectors and the candidates' scores."""
         raise NotImplementedError
+
+    def for_ontology(self, ontology: Ontology) -> Network:
+        """With more values for the same slots."""
+        with torch.random.fork_rng(devices=[]), Uninitialised():
+            other = type(self)(self.config, self.shape, ontology)  # type: ignore[call-arg, arg-type]
+        adopt(other, self.state_dict())
+        return other
 
     def labels(self) -> Labels:
         return self._labels or self._make_labels()

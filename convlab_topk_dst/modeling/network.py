@@ -7,6 +7,7 @@ from typing import ClassVar, NamedTuple, Sequence, TypeVar, Union
 import torch
 from torch import Tensor, nn
 
+from ..ontology.slots import Ontology
 from .batch import Batch
 from .config import EncoderShape, ModelConfig
 from .layers.acts import ActHead
@@ -42,8 +43,6 @@ class Network(nn.Module):
 
     assembly: ClassVar[str]
     """Its name in a checkpoint."""
-    reads_state: ClassVar[bool] = False
-    """Whether the last state is part of its input."""
     candidates: Tensor
     domain_of: Tensor
     bare_slot_of: Tensor
@@ -111,6 +110,15 @@ class Network(nn.Module):
     def events(self, scope: Scope | None = None) -> list[Event]:
         """What the first columns of ``Output.events`` stand for."""
         raise NotImplementedError
+
+    def for_ontology(self, ontology: Ontology) -> Network:
+        """One with the same weights."""
+        raise NotImplementedError
+
+    @property
+    def horizon(self) -> int:
+        """How many earlier exchanges can reach the newest. Each layer looks one window further back."""
+        return self.config.window * (self.shape.layers + 1)
 
     def narrow(self, domains: Sequence[str] | None) -> Scope | None:
         """The scope to run for these domains, or ``None`` to run all."""

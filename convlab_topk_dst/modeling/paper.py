@@ -14,11 +14,14 @@ from .layers.slot_attention import Context, Names
 from .network import Event, Network, Output
 from .schema import Schema, Scope
 
+MOST_TOKENS = 512
+"""Of the papers' input."""
+
 
 class PaperModel(Network):
     """Reads the history, the last state and the turn, and matches each slot to one of its listed values."""
 
-    assembly, reads_state = "paper", True
+    assembly = "paper"
     label_vectors: Tensor
     """A frozen encoder's [CLS] for each of ``schema.texts``."""
 
@@ -36,7 +39,8 @@ class PaperModel(Network):
 
         # BERT encodes the dialogue: layers/encoder.py.
         cache = cache or Cache()
-        context = Context(self.encoder(batch, batch.token_turns, cache), batch.turns, batch.token_turns, cache)
+        key_turns = cache.extend("turns", batch.token_turns[..., None])[..., 0]
+        context = Context(self.encoder(batch, key_turns, cache), batch.turns, key_turns, cache)
 
         # Each slot reads it. Top-k paper, equations 4 to 8: layers/slot_attention.py.
         #                     DDSA paper, equations 1 to 13: layers/disentangled.py.
@@ -50,6 +54,13 @@ class PaperModel(Network):
 
     def events(self, scope: Scope | None = None) -> list[Event]:
         return list(self.schema.values)
+
+    def for_ontology(self, ontology: Ontology) -> Network:
+        raise TrackerError("a checkpoint with context=full has fixed candidates; use a small preset to add values")
+
+    @property
+    def horizon(self) -> int:
+        return MOST_TOKENS
 
     def _precompute(self, dtype: torch.dtype) -> None:
         self._exact_values = self.label_vectors[len(self.schema.names) :]

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Sequence
+from typing import Any, Sequence
 
-from ..data.acts import Acts
+from ..data.acts import Acts, well_formed
 from ..decoding.belief import Reading, likely_acts
 from ..decoding.decoder import Prediction
-from ..ontology.slots import EMPTY
+from ..ontology.slots import EMPTY, Ontology
 from ..tracking.tracker import Tracker
+from .memory import Requests
 
 _SAID_AGAIN = 0.25
 
@@ -41,3 +42,11 @@ def _said_again(reading: Reading, position: int, before: Sequence[str], holds: b
     odds = reading.events.get(position, {})
     void = {position, *(at for at, key in enumerate(before) if key == EMPTY)} if holds else set()
     return odds.get(before[position], 0.0) > _SAID_AGAIN * sum(odds[event] for event in odds.keys() - void)
+
+
+def with_requests(requests: Requests, acts: Any, ontology: Ontology) -> Requests:
+    result = {domain: dict(slots) for domain, slots in requests.items()}
+    for intent, domain, slot, _ in well_formed(acts, ontology):
+        if intent == "request":
+            result.setdefault(domain, {})[slot] = 0
+    return result

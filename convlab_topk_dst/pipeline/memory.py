@@ -8,7 +8,7 @@ from typing import Any, Dict, NamedTuple
 
 from ..data.acts import Acts
 from ..data.history import History
-from ..decoding.decoder import Traces
+from ..decoding.conventions.following import Traces
 from .changes import ExchangeMark, checksum, find_change
 
 Requests = Dict[str, Dict[str, Any]]

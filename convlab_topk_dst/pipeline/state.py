@@ -5,17 +5,15 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any, Mapping, Sequence
 
-from ..data.acts import well_formed
 from ..data.history import Exchange, History, HistoryTurn
-from ..decoding.belief import ruled_out
 from ..decoding.decoder import Prediction
-from ..ontology.slots import EMPTY, Ontology
-from ..tracking.pieces import joined, split
+from ..ontology.slots import Ontology
 from ..tracking.tracker import Tracker
-from .acts import user_acts
+from .acts import with_requests
 from .changes import ExchangeMark
-from .memory import Memory, Record, Requests
+from .memory import Memory, Record
 from .old_memories import migrated
+from .ongoing import OngoingDialogue
 from .uncertainty import uncertainty_fields
 from .values import informed_values, written_values
 
@@ -34,7 +32,7 @@ def new_state(tracker: Tracker, confidence: bool = False) -> dict[str, Any]:
         "history": [],
     }
     if confidence:
-        state.update(uncertainty_fields(tracker, _standing(tracker, Memory()), []))
+        state.update(uncertainty_fields(tracker, tracker.decoder.start(), []))
     return state
 
 
@@ -55,8 +53,8 @@ def update_state(
     """
     ontology, entries, given = tracker.ontology, state.setdefault("history", []), state.get("belief_state") or {}
     stored = _recall(ontology, state)
-    prediction = _standing(tracker, stored)
-    edits = written_values(ontology, prediction.keys, given)
+    dialogue = OngoingDialogue(tracker, domains, stored)
+    edits = written_values(ontology, dialogue.prediction.keys, given)
     aligned = stored.aligned(entries)
     if aligned and (continues or not aligned[0].is_replaced_by(entries)):
         memory, grown = aligned
@@ -68,7 +66,8 @@ def update_state(
             edits = {}
     memory, turns, read = _new_turns(memory, entries, action)
     if memory.belief is not stored.belief:
-        prediction = _standing(tracker, memory)
+        dialogue = OngoingDialogue(tracker, domains, memory)
+    dialogue.memory = memory
 
     from_nlu = isinstance(action, (list, tuple))
     if from_nlu and turns:
@@ -77,7 +76,6 @@ def update_state(
         edits.update(informed_values(ontology, action))
     # The caller's values stand over the turns that they have seen, and the newest turn stands over theirs.
     newest = turns[-1:] if grown or memory.ahead else []
-    dialogue = _Dialogue(tracker, domains, memory, prediction)
     for turn in turns[: len(turns) - len(newest)]:
         dialogue.hear(turn)
     dialogue.write(edits)
@@ -86,64 +84,13 @@ def update_state(
 
     memory, prediction = dialogue.memory, dialogue.prediction
     acts = action if from_nlu else [list(act) for act in memory.acts]
-    kept = {**vars(memory.up_to(read, entries, tracker.engine.horizon)), "requests": {}}
+    kept = {**vars(memory.up_to(read, entries, tracker.checkpoint.model.horizon)), "requests": {}}
     state["belief_state"] = ontology.state(prediction.keys, database=spelling == "database")
-    state["user_action"], state["request_state"] = acts, _with_requests(memory.requests, acts, ontology)
+    state["user_action"], state["request_state"] = acts, with_requests(memory.requests, acts, ontology)
     if confidence:
         state.update(uncertainty_fields(tracker, prediction, acts))
     state[MEMORY] = kept
     return prediction
-
-
-class _Dialogue:
-    """Moves a memory on."""
-
-    def __init__(self, tracker: Tracker, domains: Sequence[str] | None, memory: Memory, now: Prediction) -> None:
-        self._tracker, self._ontology, self._domains = tracker, tracker.ontology, domains
-        self.memory, self.prediction = memory, now
-
-    def write(self, edits: Mapping[str, str]) -> None:
-        if edits:
-            self._keep(self._overwritten(edits), written={**self.memory.written, **edits})
-
-    def hear(self, turn: HistoryTurn) -> None:
-        engine, memory = self._tracker.engine, self.memory.recorded(ExchangeMark.of(turn))
-        before = self._overwritten({} if turn.exchange.user else informed_values(self._ontology, turn.acts))
-        exchanges, steps = list(memory.exchanges), [before]
-        for piece in split(turn.exchange, engine.featurizer):
-            exchanges.append(list(piece))
-            context = list(map(Exchange._make, exchanges[-engine.horizon - 1 :]))
-            steps.append(self._as_written(self._tracker.step(context, steps[-1], domains=self._domains)))
-        after = joined(steps[1:])
-        acts = user_acts(self._tracker, before.keys, after)
-        requests = _with_requests(memory.requests, acts if turn.acts is None else turn.acts, self._ontology)
-        heard = memory.heard + len(steps) - 1
-        self.memory = replace(memory, exchanges=exchanges, heard=heard, acts=acts, requests=requests)
-        self._keep(after, memory.written)
-
-    def _as_written(self, prediction: Prediction) -> Prediction:
-        """Other conventions have no say in a caller's value for as long as the tracker itself holds it."""
-        written = self.memory.written
-        if not prediction.traces.keys() & written.keys():
-            return prediction
-        held = dict(zip(self._ontology.index, self._tracker.standing(prediction.belief).keys))
-        traces = {label: trace for label, trace in prediction.traces.items() if written.get(label) != held[label]}
-        return self._tracker.standing(prediction.belief, prediction.reading, traces)
-
-    def _overwritten(self, edits: Mapping[str, str]) -> Prediction:
-        belief = list(self.prediction.belief)
-        for label, key in edits.items():
-            position = self._ontology.index[label]
-            belief[position] = {**ruled_out(self.prediction.keys[position]), key: 1.0}
-        traces = {label: trace for label, trace in self.prediction.traces.items() if label not in edits}
-        return self._tracker.standing(belief, traces=traces) if edits else self.prediction
-
-    def _keep(self, prediction: Prediction, written: Mapping[str, str]) -> None:
-        labels = self._ontology.index
-        belief = {label: chances for label, chances in zip(labels, prediction.belief) if chances != {EMPTY: 1.0}}
-        standing = {label: key for label, key in zip(labels, prediction.keys) if written.get(label) == key}
-        self.memory = replace(self.memory, belief=belief, traces=dict(prediction.traces), written=standing)
-        self.prediction = prediction
 
 
 def _new_turns(memory: Memory, entries: list[Any], action: Any) -> tuple[Memory, list[HistoryTurn], int]:
@@ -174,17 +121,4 @@ def _recall(ontology: Ontology, state: Mapping[str, Any]) -> Memory:
     """The requests are those of ``request_state``, which a caller may have changed."""
     stored = state.get(MEMORY) or {}
     memory = Memory(**stored) if not stored or "records" in stored else migrated(stored, state, ontology)
-    return replace(memory, requests=_with_requests(state.get("request_state") or {}, [], ontology))
-
-
-def _standing(tracker: Tracker, memory: Memory) -> Prediction:
-    belief = [memory.belief.get(label) or {EMPTY: 1.0} for label in tracker.ontology.index]
-    return tracker.standing(belief, traces=memory.traces)
-
-
-def _with_requests(requests: Requests, acts: Any, ontology: Ontology) -> Requests:
-    result = {domain: dict(slots) for domain, slots in requests.items()}
-    for intent, domain, slot, _ in well_formed(acts, ontology):
-        if intent == "request":
-            result.setdefault(domain, {})[slot] = 0
-    return result
+    return replace(memory, requests=with_requests(state.get("request_state") or {}, [], ontology))

@@ -7,14 +7,13 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from functools import lru_cache, partial
 from itertools import chain, islice
-from typing import Callable, NamedTuple, Optional, Sequence, Tuple, TypeVar
+from typing import Any, Callable, NamedTuple, Optional, Sequence, Tuple, TypeVar
 
 import torch
 from torch import nn
 
 from ..data.dialogues import Exchange
 from ..modeling.batch import Batch
-from ..modeling.general import GeneralModel
 from ..modeling.layers.attention import Cache
 from ..modeling.network import Network, Output
 from ..modeling.schema import Scope
@@ -26,7 +25,6 @@ from .inputs import Featurizer
 from .interpreter import Interpreter, Logits
 from .memories import EncodedWindow, Memories
 from .reading import Reading
-from .rivals import RivalsInterpreter
 from .turns import Turn
 
 _CPU_BYTES, _GPU_BYTES = 256 << 20, 2 << 30
@@ -49,23 +47,25 @@ class _Runner(NamedTuple):
 
 
 class Engine:
+    """For a network whose slots are fixed."""
+
+    _interpreter = Interpreter
+
     def __init__(
         self, model: Network, featurizer: Featurizer, device: torch.device, precision: str, twin: Engine | None = None
     ) -> None:
         """It may share ``model``'s weights, so after more training make a new engine.
 
-        ``twin`` runs the same weights for another ontology. The general network shares its graphs with that one.
+        ``twin`` runs the same weights for another ontology.
         """
         self._device, self._model, self.featurizer = device, model, featurizer
         self._prepared = lru_cache(maxsize=1)(lambda: _twin(model).prepare_for_inference(device, precision))
         self._kernels = pick_kernels(precision, device)
         self.path = f"ONNX Runtime, {self._kernels.name}" if self._kernels else f"torch, {precision}"
         self._runner = lru_cache(maxsize=256)(self._make_runner)
-        self._graphs: dict[int, GraphNetwork] = twin._graphs if twin and isinstance(model, GeneralModel) else {}
+        self._graphs = self._graphs_from(twin)
         self._runner(torch.get_num_threads(), None)
-        self._window = model.config.window
-        self.horizon = 512 if model.reads_state else self._window * (model.shape.layers + 1)
-        """Each layer looks one window further back. Older exchanges cannot reach the newest."""
+        self._window, self._horizon = model.config.window, model.horizon
         self._memories = Memories()
 
     def on(self, today: date | None) -> Engine:
@@ -99,24 +99,20 @@ class Engine:
         short = [at for at in order if runner.limits.fits(extents[at])]
         groups = [[at] for at in reversed(order) if not runner.limits.fits(extents[at])]
         on_graph = isinstance(runner.network, GraphNetwork)
-        if on_graph and self._model.reads_state:
-            groups += [[at] for at in short]
-        else:
-            arrange = runner.limits.in_a_row if on_graph else runner.limits.side_by_side
-            groups += [[short[place] for place in run] for run in arrange([extents[at] for at in short])]
-
+        arrange = runner.limits.in_a_row if on_graph else runner.limits.side_by_side
+        groups += [[short[place] for place in run] for run in arrange([extents[at] for at in short])]
         found = [self._read_together(runner, [dialogues[at] for at in group]) for group in groups]
         readings = dict(zip(chain(*groups), chain(*found)))
         return [readings.get(at, []) for at in range(len(dialogues))]
 
     def read_last(self, exchanges: Sequence[Exchange], domains: Domains = None) -> Reading:
         """The last exchange, in the light of the earlier ones, which are encoded only if the cache lacks them."""
-        earlier, runner = tuple(exchanges[-self.horizon - 1 : -1]), self._runner(torch.get_num_threads(), domains)
+        earlier, runner = tuple(exchanges[-self._horizon - 1 : -1]), self._runner(torch.get_num_threads(), domains)
         memory = self._memories.take((domains, self.featurizer.today, earlier))
         if memory is None:
             memory = self._read_in_chunks(runner, list(map(self.featurizer.turn, earlier)), EncodedWindow())[1]
         readings, memory = self._read_in_chunks(runner, [self.featurizer.turn(exchanges[-1])], memory)
-        self._memories.keep((domains, self.featurizer.today, tuple(exchanges[-self.horizon :])), memory)
+        self._memories.keep((domains, self.featurizer.today, tuple(exchanges[-self._horizon :])), memory)
         return readings[0]
 
     def run(self, batch: Batch, cache: Cache | None = None, scope: Scope | None = None) -> Output:
@@ -128,8 +124,9 @@ class Engine:
     def _make_runner(self, threads: int, domains: Domains) -> _Runner:
         scope = self._model.narrow(domains)
         slots, _ = self._model.schema.within(scope)
-        interpreting = RivalsInterpreter if isinstance(self._model, GeneralModel) else Interpreter
-        interpreter = interpreting(self._model.events(scope), slots, self.featurizer.finder, self._model.schema.holds)
+        interpreter = self._interpreter(
+            self._model.events(scope), slots, self.featurizer.finder, self._model.schema.holds
+        )
         limits = Limits(Footprint(self._model, scope), _CPU_BYTES, _ROW_TOKENS, _CPU_BATCH_TOKENS)
         graph = self._graph(self._kernels, threads, scope) if self._kernels else None
         if graph:
@@ -139,18 +136,15 @@ class Engine:
             limits = limits._replace(most_bytes=_GPU_BYTES, batch_tokens=_GPU_BATCH_TOKENS)
         return _Runner(partial(self._on_torch, scope), interpreter, limits)
 
+    def _graphs_from(self, twin: Engine | None) -> dict[int, Any]:
+        """Those that are at hand, by their number of threads."""
+        return {}
+
     def _graph(self, kernels: Kernels, threads: int, scope: Scope | None) -> GraphNetwork | None:
-        """Only the general network's graph can run some of the slots."""
-        model = self._model
-        if scope and not isinstance(model, GeneralModel):
-            return None
-        if threads not in self._graphs:
+        """``None`` leaves it to torch, since the graph runs all slots."""
+        if not scope and threads not in self._graphs:
             self._graphs[threads] = GraphNetwork(self._prepared(), self.featurizer, kernels, threads)
-        graph = self._graphs[threads]
-        if not isinstance(model, GeneralModel):
-            return graph
-        with torch.no_grad():
-            return graph.for_schema(model.vectors().within(scope), scope)
+        return None if scope else self._graphs[threads]
 
     def _on_torch(self, scope: Scope | None, batch: Batch, cache: Cache) -> Logits:
         return Logits(*(part.float().cpu().numpy() for part in self.run(batch, cache, scope)[:3]))

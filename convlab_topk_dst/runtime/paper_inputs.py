@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Sequence
 
+from ..modeling.paper import MOST_TOKENS
 from .inputs import Featurizer
 from .turns import Turn
 
@@ -16,7 +17,7 @@ class PaperFeaturizer(Featurizer):
     def with_history(self, turns: Sequence[Turn], previous: Sequence[str]) -> Turn:
         """The papers' input for the last of ``turns``: ``[CLS] history state [SEP] turn [SEP]``, oldest cut first."""
         shape = self._shape
-        limit = min(shape.positions, 512)
+        limit = min(shape.positions, MOST_TOKENS)
         earlier = [token for turn in turns[-limit:-1] for token in turn.tokens[1:] if token != shape.sep]
         for slot, key in zip(self._ontology.slots, previous):
             if key:

@@ -15,11 +15,9 @@ from tokenizers import Tokenizer
 
 from ..data.reading import check_fetched, read_json
 from ..decoding.conventions.head import Head
-from ..decoding.decoder import Decoder
 from ..decoding.settings import Decoding
 from ..errors import TrackerError
 from ..modeling.config import EncoderShape, ModelConfig
-from ..modeling.general import GeneralModel
 from ..modeling.network import Network
 from ..ontology.slots import Ontology
 from ..runtime.inputs import Featurizer
@@ -28,7 +26,7 @@ from ..support.folders import finish_writing
 from ..support.settings import require_choice
 from ..version import __version__
 from . import bundled
-from .assemblies import ASSEMBLIES, BY_CONTEXT
+from .assemblies import ASSEMBLIES, BY_CONTEXT, Assembly
 from .conventions import FILES as CONVENTIONS
 from .conventions import read_heads, write_heads
 from .formats import FORMAT_VERSION, as_fingerprinted, upgraded
@@ -75,7 +73,7 @@ class Checkpoint:
         cls, config: ModelConfig, shape: EncoderShape, tokenizer_json: str, ontology: Ontology, assembly: str = ""
     ) -> Checkpoint:
         """A checkpoint with random weights."""
-        reader, network, _ = ASSEMBLIES[assembly or BY_CONTEXT[config.context]]
+        network, reader, *_ = ASSEMBLIES[assembly or BY_CONTEXT[config.context]]
         model = network(config, shape, ontology)
         featurizer = reader(Tokenizer.from_str(tokenizer_json), shape, ontology, config.hints)
         return cls(model, tokenizer_json, ontology, featurizer)
@@ -86,19 +84,14 @@ class Checkpoint:
 
     def with_ontology(self, ontology: Ontology) -> Checkpoint:
         """One that shares these weights. Only the general network can take other slots, and the others more values."""
-        model: Network
-        if isinstance(self.model, GeneralModel):
-            model = self.model.for_ontology(ontology)
-        else:
-            with torch.random.fork_rng(devices=[]), Uninitialised():
-                model = ASSEMBLIES[self.model.assembly].network(self.model.config, self.model.shape, ontology)
-            adopt(model, self.model.state_dict())
+        model = self.model.for_ontology(ontology)
         featurizer = self.featurizer.for_ontology(ontology)
         model.embed_labels([featurizer.tokens(text) for text in model.label_texts()])
         return replace(self, model=model, ontology=ontology, featurizer=featurizer)
 
-    def decoder(self) -> Decoder:
-        return ASSEMBLIES[self.model.assembly].decoder(self.ontology, self.decoding)
+    @property
+    def assembly(self) -> Assembly:
+        return ASSEMBLIES[self.model.assembly]
 
     def packed(self) -> dict[str, torch.Tensor]:
         return pack(self.model.state_dict(), self.storage)

@@ -9,19 +9,18 @@ from typing import Iterable, Optional, Sequence, TypeVar, Union
 import torch
 
 from ..data.dialogues import Exchange, State, day_of, parse_day
-from ..decoding.belief import Belief, calibrated, weigh
+from ..decoding.belief import calibrated
 from ..decoding.conventions.following import Convention
-from ..decoding.decoder import Prediction, Traces
+from ..decoding.decoder import Prediction
+from ..decoding.following import Follower
 from ..decoding.settings import Decoding
 from ..errors import TrackerError
 from ..ontology.slots import Ontology
 from ..runtime.engine import Engine
 from ..runtime.hardware import pick_device, pick_precision
-from ..runtime.reading import Reading
 from ..storage.checkpoint import Checkpoint
 from ..storage.conventions import DEFAULT, pick_head
 from ..support.settings import require_choice
-from .following import Follower, PaperFollower
 from .pieces import Pieces
 
 Domains = Optional[Iterable[str]]
@@ -53,7 +52,9 @@ class TrackerCore:
         self._use(checkpoint)
 
     def _use(self, checkpoint: Checkpoint, twin: Engine | None = None) -> None:
-        self._engine = Engine(checkpoint.model, checkpoint.featurizer, self.device, self.precision, twin)
+        self._engine = checkpoint.assembly.engine(
+            checkpoint.model, checkpoint.featurizer, self.device, self.precision, twin
+        )
         self._decode_as(checkpoint)
 
     @property
@@ -65,15 +66,17 @@ class TrackerCore:
         return self._engine.on(self.today)
 
     @property
-    def _follower(self) -> Follower:
-        following = PaperFollower if self.checkpoint.model.reads_state else Follower
-        return following(self.engine, self.ontology)
+    def follower(self) -> Follower:
+        return self.checkpoint.assembly.follower(self.engine, self.decoder, self.ontology)
 
     def _decode_as(self, checkpoint: Checkpoint) -> None:
         head = pick_head(checkpoint.conventions, self.conventions)
-        self.checkpoint, self.decoder = checkpoint, checkpoint.decoder()
+        self.checkpoint, self.decoder = (
+            checkpoint,
+            checkpoint.assembly.decoder(checkpoint.ontology, checkpoint.decoding),
+        )
         self.ontology = head.respelled(checkpoint.ontology) if head else checkpoint.ontology
-        self._convention = Convention(checkpoint.ontology, self.decoder, head) if head else None
+        self.convention = Convention(checkpoint.ontology, self.decoder, head)
 
     def predict(self, dialogues: Sequence[Sequence[Exchange]], domains: Domains = None) -> list[list[Prediction]]:
         """Every exchange of every dialogue, each from the belief that the last one left."""
@@ -82,25 +85,9 @@ class TrackerCore:
         for day in dict.fromkeys(days):
             tracker = self.on(day)
             pieces = Pieces([one for one, its_day in zip(dialogues, days) if its_day == day], tracker.engine.featurizer)
-            turns = tracker._follower.predict(pieces.dialogues, self.decoder, scope)
-            found[day] = iter(pieces.by_turn(list(map(self.conventional, pieces.dialogues, turns))))
+            turns = tracker.follower.predict(pieces.dialogues, scope)
+            found[day] = iter(pieces.by_turn(list(map(self.convention.follow, pieces.dialogues, turns))))
         return [next(found[day]) for day in days]
-
-    def conventional(self, exchanges: Sequence[Exchange], turns: list[Prediction]) -> list[Prediction]:
-        """What the decoder gives for a dialogue, under the tracker's conventions."""
-        return self._convention.follow(exchanges, turns) if self._convention else turns
-
-    def step(self, exchanges: Sequence[Exchange], before: Prediction, domains: Domains = None) -> Prediction:
-        """The last exchange, given the outcome of the one before it."""
-        plain = self.decoder.standing(before.belief) if self._convention else before
-        reading = self._follower.read_last(exchanges, plain, self.ontology.scope(domains))
-        after = self.decoder.conclude(plain, reading)
-        return self._convention.conclude(exchanges[-1], plain, after, before.traces) if self._convention else after
-
-    def standing(self, belief: Belief, reading: Reading | None = None, traces: Traces | None = None) -> Prediction:
-        """The state that a belief stands for."""
-        plain = self.decoder.standing(belief, reading)
-        return self._convention.standing(plain, traces) if self._convention and traces else plain
 
     def state(self, prediction: Prediction) -> State:
         return self.ontology.state(prediction.keys, self._database)
@@ -110,8 +97,6 @@ class TrackerCore:
         decoding, items = self.checkpoint.decoding, []
         for slot, key, chance, values in zip(self.ontology.slots, *prediction[:3]):
             sure = calibrated(chance, decoding.confidence)
-            trace = prediction.traces.get(slot.label)
-            values = trace["chances"] if trace else weigh(values, slot.label, decoding)
             others = {other: weight for other, weight in values.items() if weight and other != key}
             total = sum(others.values())
             shares = {other: (1 - sure) * weight / total for other, weight in others.items()}

@@ -141,8 +141,6 @@ class Tracker(TrackerCore):
 
     def _extend(self, change: Callable[[Ontology, Container[str]], None]) -> None:
         """``change`` gets a copy of the ontology and the encoder's words. If it fails, the tracker stays as it is."""
-        if self.checkpoint.model.reads_state:
-            raise TrackerError("a checkpoint with context=full has fixed candidates; use a small preset to add values")
         with _EXTENDING:
             ontology = self.checkpoint.ontology.copy()
             change(ontology, self.checkpoint.featurizer.vocabulary)

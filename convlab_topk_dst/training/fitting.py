@@ -34,7 +34,7 @@ from .record import training_record
 from .samples import Passage, Row, Sample, in_rows, passages
 from .steps import Objective, Steps
 
-DECODING = Decoding(keep_weight=0.5, rules=("silence", "vacant", "keep", "faint", "negligible"))
+DECODING = Decoding(keep_weight=0.5, rules=("vacant", "keep"))
 """For a general network that starts from no other. It lacks ``floor``, which would round probabilities to 1."""
 _FEWEST_EPOCHS = 3
 _SHORT_SCHEDULE, _LONG_SCHEDULE = (150, 12), (8000, 60)

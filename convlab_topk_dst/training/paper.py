@@ -148,7 +148,7 @@ class PaperFitting:
     ) -> None:
         self._train, self._validation = train, validation
         self.checkpoint = plan.first_checkpoint(ontology)
-        self.checkpoint.decoding = Decoding(rules=("silence",))
+        self.checkpoint.decoding = Decoding(faint=0.0, rules=())
         config, papers = plan.preset.training, paper_training(plan.preset.model)
         epochs, batch_size = config.epochs or papers.epochs, config.batch_size or papers.batch_size
         self._config = replace(config, epochs=epochs, batch_size=batch_size)

@@ -13,6 +13,7 @@ from ..errors import TrackerError
 from ..modeling.config import EncoderShape, ModelConfig
 from ..modeling.general import GeneralModel
 from ..modeling.layers.attention import Cache
+from ..modeling.paper import PaperModel
 from ..ontology.slots import Ontology
 from ..runtime.turns import Turn
 from ..storage.checkpoint import Checkpoint
@@ -32,7 +33,7 @@ def from_encoder(config: ModelConfig, ontology: Ontology) -> Checkpoint:
     shape, tokenizer_json, weights = load_encoder(config.encoder)
     checkpoint = Checkpoint.create(config, shape, tokenizer_json, ontology)
     checkpoint.set_weights({**_fresh_weights(checkpoint, weights), **weights})
-    if checkpoint.model.reads_state:
+    if isinstance(checkpoint.model, PaperModel):
         checkpoint.model.label_vectors = _cls_vectors(checkpoint)
     return checkpoint
 
@@ -53,7 +54,7 @@ def from_checkpoint(source: Checkpoint, config: ModelConfig, ontology: Ontology,
             weights[name][_grid(axes[name], shared)] = theirs[name][_grid(old_axes[name], shared)]
         else:
             weights[name] = theirs[name]
-    if checkpoint.model.reads_state:
+    if "label_vectors" in weights:
         weights["label_vectors"] = from_encoder(config, ontology).model.state_dict()["label_vectors"]
     checkpoint.set_weights(weights)
     return checkpoint

@@ -48,7 +48,7 @@ PRESET = Preset(
         storage="compact",
     ),
 )
-DECODING = Decoding(keep_weight=0.5, rules=("silence", "vacant", "keep", "faint", "negligible"))
+DECODING = Decoding(keep_weight=0.5, rules=("vacant", "keep"))
 """Without ``floor``, which would round every probability above 0.97 to 1."""
 
 

@@ -17,7 +17,7 @@ from convlab_topk_dst.training.calibration import fit_confidence
 from .conventions.run import VersionLabels, add_conventions
 from .conversations import written_cases
 
-DECODING = Decoding(rules=("silence", "vacant", "ruled_out", "faint", "negligible", "lapse", "relax"))
+DECODING = Decoding(rules=("vacant", "lapse", "relax"))
 """No weights by slot: fitted on 2.4's small validation split, they do harm on its `coreference` split."""
 _VERSIONS = {"2.1": ("multiwoz21", "train"), "2.0": ("multiwoz20", "validation")}
 _HEAD_DIALOGUES = 3000

@@ -84,7 +84,7 @@ def test_each_rule_is_left_out_in_turn(cli, tmp_path):
     arguments = "--data", toy.write_zip(tmp_path / "data.zip", files), "--rules", "--json"
     by_rule = json.loads(cli("evaluate", "--model", tmp_path / "model", *arguments).out)["by_rule"]
     assert list(by_rule) == list(tracker.checkpoint.decoding.rules)
-    assert by_rule["keep"]["difference"] > 0 == by_rule["silence"]["difference"]
+    assert by_rule["keep"]["difference"] > 0 == by_rule["lapse"]["difference"]
 
 
 def test_every_table_is_printed(evaluate, services):
@@ -102,7 +102,7 @@ def test_a_low_ceiling_is_warned_of_beside_the_json(evaluate, tmp_path):
 
 def test_cases_with_their_failures_and_rules(evaluate, cases):
     summary = json.loads(evaluate("--cases", cases, "--failures", "--rules", "--json").out)
-    assert summary["right"] == summary["by_rule"]["silence"]["right"] == 0.5 and len(summary["failures"]) == 1
+    assert summary["right"] == summary["by_rule"]["lapse"]["right"] == 0.5 and len(summary["failures"]) == 1
     assert "cafe/drink: expected 'ale', got 'tea'" in evaluate("--cases", cases, "--failures", "--rules").out
     assert "expected" not in evaluate("--cases", cases).out
 

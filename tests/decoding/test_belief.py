@@ -41,7 +41,6 @@ CASES = {
         {"cafe/name": "kettle", "bike/goal": "kettle"},
         {"cafe/name": "kettle"},
     ),
-    "silence": ([PARK._replace(silent=True)], {}, {}, {"cafe/place": "park"}),
     "keep": ([turn({PLACE: {KEEP: 0.4, "park": 0.6}})], {"keep_weight": 2}, {}, {"cafe/place": "park"}),
     "change": (
         [turn({GOAL: {"home": 1.0}}), turn({GOAL: {KEEP: 0.6, "work": 0.4}}, ["work"])],
@@ -50,19 +49,6 @@ CASES = {
         {"bike/goal": "home"},
     ),
     "floor": ([turn({PLACE: {KEEP: 1, "park": 0.02}}, heard=["park"])] * 50, {}, {}, {"cafe/place": "park"}),
-    "ruled_out": (
-        [OFFERED, MARKET, OFFERED],
-        {},
-        {"cafe/place": "market"},
-        {"cafe/name": "kettle", "cafe/place": "market"},
-    ),
-    "faint": ([turn({PLACE: {KEEP: 0.8, "park": 0.2}})] * 50, {}, {}, {"cafe/place": "park"}),
-    "negligible": (
-        [turn({PLACE: {KEEP: 1, "park": 0.004}}, heard=["park"])] * 250,
-        {"floor": 0},
-        {},
-        {"cafe/place": "park"},
-    ),
     "empty_weights": (
         [turn({PLACE: {KEEP: 0.6, "park": 0.4}})],
         {"empty_weights": {"cafe/place": 0.5}},
@@ -93,6 +79,25 @@ def test_each_rule_changes_a_state_unless_it_is_switched_off(rule):
     assert follow(*turns, decoding=Decoding(**numbers, rules=[])) == without_it
 
 
+def test_a_silent_turn_changes_nothing():
+    assert follow(PARK._replace(silent=True), decoding=Decoding(rules=[])) == {}
+
+
+def test_a_venue_that_lapsed_does_not_return_unless_it_is_mentioned():
+    assert follow(OFFERED, MARKET, OFFERED, decoding=Decoding(rules=["lapse"])) == {"cafe/place": "market"}
+
+
+def test_a_doubt_that_nobody_mentions_does_not_add_up():
+    doubts = [turn({PLACE: {KEEP: 0.8, "park": 0.2}})] * 50
+    assert follow(*doubts, decoding=Decoding(rules=[])) == {}
+    assert follow(*doubts, decoding=Decoding(rules=[], faint=0)) == {"cafe/place": "park"}
+
+
+def test_a_negligible_value_is_forgotten():
+    [after] = Decoder(ONTOLOGY, Decoding(rules=[])).follow([turn({PLACE: {KEEP: 1, "park": 0.004}}, heard=["park"])])
+    assert after.belief[PLACE] == {"": 1.0}
+
+
 def test_a_slot_that_copies_itself_is_filled_only_if_it_is_empty_and_grows_no_surer():
     decoding, by_default = Decoding(rules=["vacant"]), turn({GOAL: {KEEP: 0.001, GOAL: 1000, "home": 1}})
     assert follow(by_default, decoding=decoding) == {"bike/goal": "home"}
@@ -106,7 +111,7 @@ def test_a_doubt_about_an_empty_slot_is_not_copied():
 
 
 def test_an_unknown_rule_is_refused():
-    with pytest.raises(TrackerError, match="no decoding rule 'guess'; the rules are silence"):
+    with pytest.raises(TrackerError, match="no decoding rule 'guess'; the rules are keep"):
         Decoding().without("guess")
 
 

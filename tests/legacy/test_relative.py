@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from convlab_topk_dst import Tracker
 from convlab_topk_dst.data.dialogues import Exchange
 from convlab_topk_dst.decoding.belief import certain
 from convlab_topk_dst.legacy.relative import resolve
@@ -56,7 +57,7 @@ def test_nothing_is_offered_without_the_value_to_count_from(legacy, user):
 
 @pytest.mark.parametrize("state, this_exchange, stay", [(BOOKED, True, "5"), (BOOKED, False, "3"), ({}, True, "")])
 def test_the_decoder_takes_a_step_once_and_only_from_a_number(legacy, state, this_exchange, stay):
-    ontology, decoder = legacy.ontology, legacy.decoder()
+    ontology, decoder = legacy.ontology, Tracker(legacy).decoder
     position, said = ontology.index["hotel/book stay"], legacy.featurizer.turn(Exchange("", "2 more")).said()
     [key] = [key for key in said if is_relative(key) and key.endswith("2")]
     reading = Reading({position: {key: 1.0}}, [], said if this_exchange else frozenset())
@@ -64,7 +65,7 @@ def test_the_decoder_takes_a_step_once_and_only_from_a_number(legacy, state, thi
 
 
 def test_the_number_as_spoken_is_not_favoured_over_the_step(legacy):
-    ontology, decoder = legacy.ontology, legacy.decoder()
+    ontology, decoder = legacy.ontology, Tracker(legacy).decoder
     position, said = ontology.index["hotel/book stay"], legacy.featurizer.turn(Exchange("", "1 more")).said()
     [key] = filter(is_relative, said)
     reading = Reading({position: {key: 1.0, "1": 0.5}}, [], said)

@@ -8,6 +8,7 @@ from convlab_topk_dst.data.dialogues import Exchange
 from convlab_topk_dst.modeling.layers.attention import Cache
 from convlab_topk_dst.modeling.layers.disentangled import DisentangledAttention
 from convlab_topk_dst.modeling.layers.slot_attention import NameAttention
+from convlab_topk_dst.modeling.paper import PaperModel
 from convlab_topk_dst.training.presets import PRESETS
 
 STREAMING = [name for name in PRESETS if not name.endswith("-paper")]
@@ -51,7 +52,7 @@ def test_padding_and_batching_change_no_result(untrained, name):
         alone = model(checkpoint.featurizer.batch([turns]))
         for padded, single in zip(parts(model, together), parts(model, alone)):
             assert_same_start(padded[row, : len(turns)], single[0])
-        if not model.reads_state:
+        if not isinstance(model, PaperModel):
             assert_same_start(together.stops[row, : len(turns)], alone.stops[0])
         assert_close(together.acts[row, : len(turns)], alone.acts[0])
 
@@ -75,7 +76,7 @@ def test_turn_by_turn_with_the_cache_equals_all_at_once(untrained, name):
 def test_without_the_named_attention_and_the_cues_the_slots_learn_nothing_of_the_dialogue(untrained, name):
     checkpoint, dialogues = untrained(name)
     model, queries = checkpoint.model, []
-    if not model.reads_state:
+    if not isinstance(model, PaperModel):
         model.pointer.register_forward_hook(lambda _, __, found: queries.append(found[3][0, -1]))
 
     def scores():
@@ -87,7 +88,7 @@ def test_without_the_named_attention_and_the_cues_the_slots_learn_nothing_of_the
             found.append(torch.cat([parts(model, output)[0][0, -1], *queries[-1:]], -1))
         return found
 
-    if not model.reads_state:
+    if not isinstance(model, PaperModel):
         model.cues.named.weight.zero_()
     first, second = scores()
     assert (first != second)[first > -100].float().mean() > 0.95
@@ -105,7 +106,7 @@ def test_slots_hear_of_each_other_through_top_k_attention_alone(untrained, name)
     checkpoint, dialogues = untrained(name)
     model, batch = checkpoint.model, checkpoint.featurizer.batch(dialogues[:1])
     slots = len(checkpoint.ontology.slots)
-    columns = slice(None) if model.reads_state else [0, *range(slots + 2, len(model.events()))]
+    columns = slice(None) if isinstance(model, PaperModel) else [0, *range(slots + 2, len(model.events()))]
 
     def moved_by(slot):
         push = torch.zeros(slots, model.config.width)

@@ -66,7 +66,10 @@ def test_clearing_and_unlisted_values(after, acts):
     def keys(cafe):
         return [cafe.get(slot.name, "") if slot.domain == "cafe" else "" for slot in tracker.ontology.slots]
 
-    assert user_acts(tracker, keys({"drink": "tea", "place": "park"}), tracker.standing(certain(keys(after)))) == acts
+    assert (
+        user_acts(tracker, keys({"drink": "tea", "place": "park"}), tracker.decoder.standing(certain(keys(after))))
+        == acts
+    )
 
 
 @pytest.mark.parametrize(
@@ -79,7 +82,7 @@ def test_under_vacant_a_void_copy_does_not_hide_a_value_said_again(source, holds
     index, keys = tracker.ontology.index, tracker.ontology.keys({"cafe": {"drink": "tea", "place": "park"}})
     odds = {KEEP: 0.1, "tea": 1, index[source]: 100}
     reading = Reading({index["cafe/drink"]: odds}, [0.0] * len(tracker.ontology.acts), frozenset(["tea"]))
-    acts = user_acts(tracker, keys, tracker.standing(certain(keys), reading))
+    acts = user_acts(tracker, keys, tracker.decoder.standing(certain(keys), reading))
     assert acts == [["inform", "cafe", "drink", "tea"]] * informed
 
 

@@ -222,7 +222,7 @@ def test_any_edits_that_keep_the_start_give_what_the_history_alone_gives(tiny, e
 
 def test_each_exchange_is_encoded_once_however_long_the_dialogue(monkeypatch):
     dst, encoded = TopKDST(TINY, precision="fp32"), []
-    featurizer, turns = dst.tracker.engine.featurizer, dst.tracker.engine.horizon + 5
+    featurizer, turns = dst.tracker.engine.featurizer, dst.tracker.checkpoint.model.horizon + 5
     encode = featurizer.turn
     monkeypatch.setattr(featurizer, "turn", lambda exchange: encoded.append(exchange) or encode(exchange))
     for number in range(turns):

@@ -50,6 +50,6 @@ def test_another_cpu_gives_the_states_of_fp32(python, bundled, monkeypatch):
         assert tracker.engine.path.startswith("ONNX Runtime")
         found = tracker.decoder.start()
         for count, expected in enumerate(wanted, 1):
-            found = tracker.step(DIALOGUE[:count], found)
+            found = tracker.follower.step(DIALOGUE[:count], found, None)
             assert found.keys == expected.keys and any(expected.keys)
             assert found.chances == pytest.approx(expected.chances, abs=0.1)

@@ -11,8 +11,10 @@ from convlab_topk_dst import Tracker
 from convlab_topk_dst.data.dialogues import Exchange
 from convlab_topk_dst.modeling.general import GeneralModel
 from convlab_topk_dst.modeling.layers.attention import Cache
+from convlab_topk_dst.modeling.paper import PaperModel
 from convlab_topk_dst.runtime import kernels
 from convlab_topk_dst.runtime.export.kinds import FLOAT, PAIRED
+from convlab_topk_dst.runtime.general_engine import GeneralGraph
 from convlab_topk_dst.runtime.graph_network import GraphNetwork
 from convlab_topk_dst.storage.checkpoint import Checkpoint
 from convlab_topk_dst.text import TYPED
@@ -49,8 +51,9 @@ def untrained(preset, assembly="", **changes):
 
 
 def graph_of(model, featurizer, chosen):
-    graph = GraphNetwork(model, featurizer, chosen, 1)
-    return graph.for_schema(model.vectors(), None) if isinstance(model, GeneralModel) else graph
+    if isinstance(model, GeneralModel):
+        return GeneralGraph(model, featurizer, chosen, 1).for_schema(model.vectors(), None)
+    return GraphNetwork(model, featurizer, chosen, 1)
 
 
 def assert_alike(found, wanted):
@@ -63,7 +66,7 @@ def test_the_graph_computes_what_torch_does(preset, assembly):
     checkpoint = untrained(preset, assembly)
     model, featurizer = checkpoint.model.prepare_for_inference(torch.device("cpu"), "fp32"), checkpoint.featurizer
     graph, turns = graph_of(model, featurizer, FLOAT), list(map(featurizer.turn, DIALOGUE))
-    if model.reads_state:
+    if isinstance(model, PaperModel):
         for count in (1, 4):
             batch = featurizer.batch([[featurizer.with_history(turns[:count], [])]])
             assert_alike(graph(batch, Cache()), model(batch))

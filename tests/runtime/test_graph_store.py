@@ -69,7 +69,7 @@ def test_a_tracker_never_gets_the_graph_of_other_weights(monkeypatch):
     checkpoint = Tracker.from_pretrained(Path(__file__).parents[1] / "fixtures/format-1/topk", device="cpu").checkpoint
     before = chances(checkpoint)
     with monkeypatch.context() as patch:
-        patch.setattr(graph_network, "derive", pytest.fail)
+        patch.setattr(graph_network.GraphNetwork, "derive", pytest.fail)
         assert chances(checkpoint) == before
     with torch.no_grad():
         checkpoint.model.pointer.project.weight.neg_()

@@ -15,7 +15,7 @@ from convlab_topk_dst.data.dialogues import Exchange
 from convlab_topk_dst.data.schemas import read_schema
 from convlab_topk_dst.modeling.layers.attention import Cache
 from convlab_topk_dst.runtime.export.kinds import FLOAT
-from convlab_topk_dst.runtime.graph_network import GraphNetwork
+from convlab_topk_dst.runtime.general_engine import GeneralGraph
 
 BIKES = Path(__file__).parents[2] / "examples" / "bike_repair.json"
 MONDAY = "2027-03-01"
@@ -85,7 +85,7 @@ def test_several_domains_and_some_of_them():
 
 def test_one_graph_gives_torchs_scores_for_every_schema(bikes):
     checkpoint = bikes.checkpoint
-    graph = GraphNetwork(checkpoint.model.eval().requires_grad_(False), checkpoint.featurizer, FLOAT, 1)
+    graph = GeneralGraph(checkpoint.model.eval().requires_grad_(False), checkpoint.featurizer, FLOAT, 1)
     exchanges = [Exchange("", "Brakes, in Leeds, on 3 May"), Exchange("When?", "At 7 or so"), Exchange("OK", "")]
     for schema in (BIKES, WEATHER, [json.loads(BIKES.read_text()), WEATHER]):
         other = checkpoint.with_ontology(read_schema(schema))

@@ -26,7 +26,7 @@ def test_it_has_none_of_our_additions(preset, toy_encoder, tmp_path):
     checkpoint = trained(preset, toy_encoder, tmp_path / "model")
     assert {name for name, _ in checkpoint.model.named_children()} == {"encoder", "reader", "mixers", "matching"}
     assert not checkpoint.ontology.acts and not any(slot.open for slot in checkpoint.ontology.slots)
-    assert checkpoint.decoding.rules == ("silence",)
+    assert (checkpoint.decoding.rules, checkpoint.decoding.faint) == ((), 0)
 
 
 def test_a_setting_adds_the_head_for_acts(toy_encoder, tmp_path):

@@ -1,34 +1,44 @@
-"""A version's own belief, carried beside the tracker's from turn to turn."""
+"""A step after tracking: a version's own belief, carried beside the tracker's from turn to turn."""
 
 from __future__ import annotations
 
-from typing import Sequence
+from typing import Any, Dict, Sequence
 
 from ...data.dialogues import Exchange
 from ...ontology.slots import EMPTY, Ontology
-from ..decoder import Decoder, Prediction, Traces
+from ..decoder import Decoder, Prediction
 from ..venues import Venues
 from .head import Head
 from .questions import Arrival, TrackedExchange
+
+Traces = Dict[str, Dict[str, Any]]
+"""By slot, what conventions carry from turn to turn, as plain JSON. Never changed in place."""
 
 _NEGLIGIBLE = 0.02
 
 
 class Convention:
-    """The head gives P(label now | label before, exchange), and the label before is summed out."""
+    """The head gives P(label now | label before, exchange), and the label before is summed out.
 
-    def __init__(self, ontology: Ontology, decoder: Decoder, head: Head) -> None:
+    Without a head, the tracker's predictions stand.
+    """
+
+    def __init__(self, ontology: Ontology, decoder: Decoder, head: Head | None) -> None:
         self._ontology, self._decoder, self._head, self._venues = ontology, decoder, head, Venues(ontology)
 
     def follow(self, exchanges: Sequence[Exchange], turns: Sequence[Prediction]) -> list[Prediction]:
-        """The tracker's own predictions for one dialogue, under the conventions."""
+        """The tracker's predictions for one dialogue, under the conventions."""
         results: list[Prediction] = []
+        traces: Traces = {}
         for exchange, before, after in zip(exchanges, [self._decoder.start(), *turns], turns):
-            results.append(self.conclude(exchange, before, after, results[-1].traces if results else {}))
+            traces = self.advance(traces, exchange, before, after)
+            results.append(self.applied(after, traces))
         return results
 
-    def conclude(self, exchange: Exchange, before: Prediction, after: Prediction, traces: Traces) -> Prediction:
-        """``before`` and ``after`` are the tracker's own, and ``traces`` what the last exchange left."""
+    def advance(self, traces: Traces, exchange: Exchange, before: Prediction, after: Prediction) -> Traces:
+        """The traces after an exchange, given the tracker's predictions on either side of it."""
+        if not self._head:
+            return {}
         labels = self._ontology.index
         arrivals = {at: Arrival(*traces[label]["arrival"]) for label, at in labels.items() if label in traces}
         scene = TrackedExchange(self._ontology, self._venues, exchange, before, after, arrivals)
@@ -47,15 +57,18 @@ class Convention:
             chances = _pruned(chances)
             if at in scene.arrivals or chances.keys() != {EMPTY}:
                 result[label] = {"chances": chances, "arrival": list(scene.arrivals.get(at, Arrival()))}
-        return self.standing(after, result)
+        return result
 
-    def standing(self, tracked: Prediction, traces: Traces) -> Prediction:
-        """A slot that has no trace holds the tracker's own value."""
-        keys, chances = list(tracked.keys), list(tracked.chances)
+    def applied(self, tracked: Prediction, traces: Traces) -> Prediction:
+        """A slot that has no trace holds the tracker's value."""
+        if not (self._head and traces):
+            return tracked
+        keys, chances, shares = list(tracked.keys), list(tracked.chances), list(tracked.shares)
         for label, at in self._ontology.index.items():
             if label in traces:
-                keys[at], chances[at] = max(traces[label]["chances"].items(), key=lambda pair: pair[1])
-        return tracked._replace(keys=keys, chances=chances, traces=traces)
+                shares[at] = traces[label]["chances"]
+                keys[at], chances[at] = max(shares[at].items(), key=lambda pair: pair[1])
+        return tracked._replace(keys=keys, chances=chances, shares=shares)
 
 
 def _pruned(chances: dict[str, float]) -> dict[str, float]:

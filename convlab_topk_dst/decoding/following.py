@@ -8,30 +8,39 @@ from typing import Sequence, cast
 import torch
 
 from ..data.dialogues import Exchange
-from ..decoding.decoder import Decoder, Prediction
+from ..modeling.paper import MOST_TOKENS
 from ..ontology.slots import Ontology
 from ..runtime.engine import Domains, Engine, Exchanges
 from ..runtime.paper_inputs import PaperFeaturizer
 from ..runtime.reading import Reading
 from ..runtime.turns import Turn
+from .decoder import Decoder, Prediction
 
 
 class Follower:
-    def __init__(self, engine: Engine, ontology: Ontology) -> None:
-        self._engine, self._ontology = engine, ontology
+    def __init__(self, engine: Engine, decoder: Decoder, ontology: Ontology) -> None:
+        self._engine, self._decoder, self._ontology = engine, decoder, ontology
 
-    def predict(self, dialogues: Exchanges, decoder: Decoder, domains: Domains) -> list[list[Prediction]]:
-        return self._engine.spread(partial(self._follow, decoder, domains), dialogues, domains)
+    def predict(self, dialogues: Exchanges, domains: Domains) -> list[list[Prediction]]:
+        return self._engine.spread(partial(self._follow, domains), dialogues, domains)
 
-    def _follow(self, decoder: Decoder, domains: Domains, dialogues: Exchanges, threads: int) -> list[list[Prediction]]:
+    def step(self, exchanges: Sequence[Exchange], before: Prediction, domains: Domains) -> Prediction:
+        """The last exchange, given the outcome of the one before it."""
+        return self._decoder.conclude(before, self._within(self._read_last(exchanges, before, domains), domains))
+
+    def replay(self, turns: Sequence[Prediction]) -> list[Prediction] | None:
+        """A dialogue that another decoder has followed, or ``None`` if the network must read it again."""
+        return self._decoder.follow(turn.reading for turn in turns)
+
+    def _follow(self, domains: Domains, dialogues: Exchanges, threads: int) -> list[list[Prediction]]:
         turns = [list(map(self._engine.featurizer.turn, exchanges)) for exchanges in dialogues]
         return [
-            decoder.follow(self._within(reading, domains) for reading in readings)
+            self._decoder.follow(self._within(reading, domains) for reading in readings)
             for readings in self._engine.read_dialogues(turns, threads, domains)
         ]
 
-    def read_last(self, exchanges: Sequence[Exchange], before: Prediction, domains: Domains) -> Reading:
-        return self._within(self._engine.read_last(exchanges, domains), domains)
+    def _read_last(self, exchanges: Sequence[Exchange], before: Prediction, domains: Domains) -> Reading:
+        return self._engine.read_last(exchanges, domains)
 
     def _within(self, reading: Reading, domains: Domains) -> Reading:
         """Without the events and acts of the domains that are not in play."""
@@ -49,18 +58,21 @@ class PaperFollower(Follower):
     def _featurizer(self) -> PaperFeaturizer:
         return cast(PaperFeaturizer, self._engine.featurizer)
 
-    def _follow(self, decoder: Decoder, domains: Domains, dialogues: Exchanges, threads: int) -> list[list[Prediction]]:
-        turns, results = list(map(self._turns, dialogues)), [[decoder.start()] for _ in dialogues]
+    def replay(self, turns: Sequence[Prediction]) -> None:
+        return None
+
+    def _follow(self, domains: Domains, dialogues: Exchanges, threads: int) -> list[list[Prediction]]:
+        turns, results = list(map(self._turns, dialogues)), [[self._decoder.start()] for _ in dialogues]
         for count in range(1, max(map(len, turns), default=0) + 1):
             going = [(result, dialogue) for result, dialogue in zip(results, turns) if len(dialogue) >= count]
             inputs = [[self._featurizer.with_history(dialogue[:count], result[-1].keys)] for result, dialogue in going]
             for (result, _), [reading] in zip(going, self._engine.read_dialogues(inputs, threads)):
-                result.append(decoder.conclude(result[-1], self._within(reading, domains)))
+                result.append(self._decoder.conclude(result[-1], self._within(reading, domains)))
         return [result[1:] for result in results]
 
-    def read_last(self, exchanges: Sequence[Exchange], before: Prediction, domains: Domains) -> Reading:
-        whole = self._featurizer.with_history(self._turns(exchanges[-self._engine.horizon :]), before.keys)
-        return self._within(self._engine.read_dialogues([[whole]], torch.get_num_threads())[0][0], domains)
+    def _read_last(self, exchanges: Sequence[Exchange], before: Prediction, domains: Domains) -> Reading:
+        whole = self._featurizer.with_history(self._turns(exchanges[-MOST_TOKENS:]), before.keys)
+        return self._engine.read_dialogues([[whole]], torch.get_num_threads())[0][0]
 
     def _turns(self, exchanges: Sequence[Exchange]) -> list[Turn]:
         return [self._engine.featurizer.turn(exchange, find=False) for exchange in exchanges]
