@@ -5,7 +5,7 @@ Each repair follows what 2.4's corrected validation labels do in the same place,
 
 from __future__ import annotations
 
-from typing import Sequence
+from typing import Callable, Container, List, Sequence
 
 from convlab_topk_dst.data.dialogues import Act, Dialogue
 from convlab_topk_dst.ontology.slots import Ontology
@@ -17,12 +17,21 @@ from .indifference import add_dontcare
 from .late import move_late_labels
 from .offers import accept_offers
 
+_Labels = List[List[str]]
+REPAIRS: dict[str, Callable[[Dialogue, Sequence[Turn], _Labels, Ontology], _Labels]] = {
+    "late": lambda dialogue, turns, labels, ontology: move_late_labels(turns, labels),
+    "facilities": lambda dialogue, turns, labels, ontology: settle_facilities(dialogue.exchanges, labels, ontology),
+    "indifference": lambda dialogue, turns, labels, ontology: add_dontcare(dialogue.exchanges, labels, ontology),
+    "offers": lambda dialogue, turns, labels, ontology: accept_offers(dialogue.exchanges, turns, labels, ontology),
+}
+"""Those of states, in their order."""
+
 
 def repair(
-    dialogue: Dialogue, turns: Sequence[Turn], labels: list[list[str]], ontology: Ontology
-) -> tuple[list[list[str]], list[frozenset[Act] | None]]:
+    dialogue: Dialogue, turns: Sequence[Turn], labels: _Labels, ontology: Ontology, without: Container[str] = ()
+) -> tuple[_Labels, list[frozenset[Act] | None]]:
     """Each turn's keys and acts."""
     acts = add_acts(dialogue, labels, ontology)
-    labels = settle_facilities(dialogue.exchanges, move_late_labels(turns, labels), ontology)
-    labels = add_dontcare(dialogue.exchanges, labels, ontology)
-    return accept_offers(dialogue.exchanges, turns, labels, ontology), acts
+    for name, mend in REPAIRS.items():
+        labels = labels if name in without else mend(dialogue, turns, labels, ontology)
+    return labels, acts
