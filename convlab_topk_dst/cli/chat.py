@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..errors import TrackerError
 from .conversation import show_state
-from .options import add_model, add_schema, load_tracker, model_options
+from .options import add_model, add_schema, load_tracker
 
 if TYPE_CHECKING:
     from ..tracking.tracker import Tracker
@@ -27,7 +27,7 @@ def run(options: Namespace) -> None:
     from ..pipeline.state import new_state, update_state
 
     tracker = load_tracker(options)
-    agent, reason = _agent(tracker, options)
+    agent, reason = _agent(tracker)
     if not agent:
         print(f"No agent will answer, but the state is still tracked: {reason}", file=sys.stderr)
     print("Type as the user. /new starts again; /quit or the end of input leaves.")
@@ -49,7 +49,7 @@ def run(options: Namespace) -> None:
             print(show_state(state))
 
 
-def _agent(tracker: Tracker, options: Namespace) -> tuple[Any, str]:
+def _agent(tracker: Tracker) -> tuple[Any, str]:
     """The agent, or why there is none."""
     from ..pipeline.form_agent import FormAgent
 
@@ -59,7 +59,7 @@ def _agent(tracker: Tracker, options: Namespace) -> tuple[Any, str]:
         from ..pipeline.chat_agent import chat_agent
         from ..pipeline.components import TrackerDST
 
-        return chat_agent(TrackerDST(options.model, spelling="database", **model_options(options))), ""
+        return chat_agent(TrackerDST(tracker, spelling="database")), ""
     except TrackerError as error:
         return None, str(error)
 

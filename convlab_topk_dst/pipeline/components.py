@@ -12,6 +12,7 @@ from ..data.history import History
 from ..errors import TrackerError
 from ..modeling.config import ModelConfig
 from ..storage.bundled import GENERAL
+from ..storage.conventions import DEFAULT
 from ..tracking.core import Today
 from ..tracking.tracker import Tracker
 from .host import convlab_imports
@@ -39,7 +40,7 @@ class TrackerDST(DST):
 
     def __init__(
         self,
-        model_name_or_path: str | os.PathLike[str] | None = None,
+        model_name_or_path: str | os.PathLike[str] | Tracker | None = None,
         *,
         schema: Any = None,
         return_confidence_scores: bool = False,
@@ -51,7 +52,12 @@ class TrackerDST(DST):
         super().__init__()
         default = self._BUNDLED if schema is None else GENERAL
         name = default if model_name_or_path is None else model_name_or_path
-        self.tracker = Tracker.from_pretrained(name, schema=schema, **loading)
+        if not isinstance(name, Tracker):
+            self.tracker = Tracker.from_pretrained(name, schema=schema, **loading)
+        elif schema is None and loading.keys() <= {"spelling"}:
+            self.tracker, name = name, "the tracker"
+        else:
+            raise TrackerError("a Tracker has its schema and its loading options already; leave them out here")
         config = self.tracker.checkpoint.model.config
         if not self._suits(config):
             raise TrackerError(
@@ -59,7 +65,8 @@ class TrackerDST(DST):
                 f"not {type(self).__name__}"
             )
         # Policies look values up in the databases. Whoever asks for a data set's conventions wants its labels.
-        self.spelling = loading.get("spelling", "labels" if "conventions" in loading else "database")
+        has_conventions = "conventions" in loading or self.tracker.conventions != DEFAULT
+        self.spelling = loading.get("spelling", "labels" if has_conventions else "database")
         self.domains = self.tracker.ontology.scope(domains)
         self.return_confidence_scores = return_confidence_scores
         self.confidence_thresholds = self.tracker.ontology.nest(

@@ -352,3 +352,13 @@ def test_a_forked_worker_uses_and_frees_the_tracker():
 def test_the_demo_follows_its_dialogue(cli):
     last = cli("demo").out.split("user:")[-1]
     assert "destination = golden wok" in last and "leave at = 18:52" in last and "book stay = 3" in last
+
+
+def test_a_component_takes_a_tracker_as_it_is():
+    tracker = Tracker.from_pretrained("topk")
+    tracker.add_values("train", "destination", ["Quillon"])
+    assert TopKDST(tracker).update("A train to Quillon, please.")["belief_state"]["train"]["destination"] == "Quillon"
+    with pytest.raises(TrackerError, match="leave them out"):
+        TopKDST(tracker, precision="fp32")
+    with pytest.raises(TrackerError, match="the tracker is a checkpoint of slot attention"):
+        DisentangledDST(tracker)
