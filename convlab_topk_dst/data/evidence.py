@@ -9,12 +9,12 @@ from rapidfuzz import fuzz
 
 from ..ontology.mentions import Phrases
 from ..ontology.slots import Slot, label_key
-from ..text import NEWEST, normaliser
+from ..text import UNTYPED, normaliser
 from ..text.types import TIME
 from .corpus import Corpus
 from .dialogues import Dialogue
 
-TEXT = normaliser(NEWEST)
+TEXT = normaliser(UNTYPED)
 _FUNCTION_WORDS = ("the", "and", "of", "at", "by", "a", "from", "in")
 
 

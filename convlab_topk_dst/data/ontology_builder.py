@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from typing import Sequence
 
 from ..ontology.slots import DONTCARE, Ontology, Slot
-from ..text import NEWEST
+from ..text import UNTYPED
 from ..text.types import TIME
 from .corpus import Corpus
 from .dialogues import Dialogue
@@ -57,7 +57,7 @@ def build_ontology(corpus: Corpus, train: Sequence[Dialogue], *, spans: bool = T
             for domain, rows in corpus.databases.items()
             if any("name" in row for row in rows)
         },
-        normaliser=NEWEST,
+        normaliser=UNTYPED,
     )
 
 

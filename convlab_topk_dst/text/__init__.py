@@ -8,7 +8,7 @@ from typing import Protocol, cast
 
 from .types import Utterance
 
-NEWEST = 2
+UNTYPED = 2
 """For ontologies whose types are inferred from labels."""
 TYPED = 3
 """For those with declared types. It also reads dates, any number, and amounts by which a value moves."""
