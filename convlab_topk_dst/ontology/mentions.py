@@ -17,6 +17,7 @@ from .shifts import can_shift
 from .slots import DONTCARE, Ontology, Slot
 
 _ENDINGS = ("ly", "al", "ally", "ern", "side", "ing", "er", "est", "e")
+_NO_VOWELS = str.maketrans("", "", "aeiouy")
 
 
 class Phrases:
@@ -188,7 +189,12 @@ class MentionFinder:
         nearest = process.extractOne(
             stemmed, self._ontology.vocabulary, scorer=OSA.distance, score_cutoff=1 if len(word) < 8 else 2
         )
-        return nearest[0] if nearest else stemmed
+        return nearest[0] if nearest and (nearest[1] == 1 or _sound_alike(stemmed, nearest[0])) else stemmed
+
+
+def _sound_alike(word: str, other: str) -> bool:
+    """Two edits also lead from one name to another, as from "Northwich" to "Norwich"."""
+    return word[0] == other[0] and OSA.distance(word.translate(_NO_VOWELS), other.translate(_NO_VOWELS)) <= 1
 
 
 def _entries(slot: Slot, keys: Iterable[str], text: str) -> list[str]:

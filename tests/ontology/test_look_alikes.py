@@ -91,3 +91,11 @@ def test_a_saved_tracker_tells_added_names_apart(tmp_path):
     saved = Tracker.from_pretrained(tmp_path / "saved", precision="fp32", device="cpu")
     states = [saved.track([f"I am looking for a restaurant called {name}."])[-1] for name in names]
     assert [state["restaurant"]["name"] for state in states] == names
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [("Northwich", set()), ("Bicester", set()), ("Norwhich", {"Norwich"}), ("Lecestar", {"Leicester"})],
+)
+def test_a_word_two_edits_away_is_a_typing_mistake_only_if_it_sounds_alike(typed, meant):
+    assert mentioned(shops(["Norwich", "Leicester"]), typed) == meant

@@ -79,6 +79,11 @@ def test_a_date_covers_its_words_and_gives_its_weekday():
     )
 
 
+@pytest.mark.parametrize("text", ["my budget is 20.50", "deposit 20.50", "the total is 20.50"])
+def test_an_amount_of_money_is_no_time(text):
+    assert {reading.key for reading in read_typed(text, None).readings} == {"20.5"}
+
+
 def test_without_today_a_date_needs_its_year():
     assert dates("tomorrow, Friday, 5 April or 6 April 2027", today=None) == {"2027-04-06"}
 

@@ -14,7 +14,8 @@ _BEFORE_ONE = _LEADS | vocabulary("for about it say maybe between from to and or
 _MONTHS = "january february march april june july august september october november december"
 _LABELS = vocabulary(
     "number ref reference code postcode pin id tr room flight flat apartment suite unit gate seat platform box "
-    "extension ext phone order account version year since price fare fee cost costs rating rated £ $ € ¥ ₹"
+    "extension ext phone order account version year since price fare fee cost costs rating rated "
+    "budget total balance deposit £ $ € ¥ ₹"
 )
 _BEFORE_YEAR = vocabulary(f"in {_MONTHS}")
 _STREETS = vocabulary("street st road rd avenue ave lane drive boulevard blvd way court highway terrace")
