@@ -24,15 +24,14 @@ def repaired(checkpoint, *turns):
     return [{slot.label: slot.spell(key) for slot, key in zip(ontology.slots, keys) if key} for keys in labels], acts
 
 
-def test_late_labels_are_moved_and_missing_acts_added(checkpoint):
-    states, acts = repaired(
+def test_missing_acts_are_added(checkpoint):
+    _, acts = repaired(
         checkpoint,
-        ("A hotel in the north.", {}),
+        ("A hotel in the north.", {"hotel/area": "north"}),
         ("A cheap one.", {"hotel/area": "north", "hotel/price range": "cheap"}),
         ("And a train to Ely. How long does it take?", {"train/destination": "ely"}),
         ("Goodbye.", {}),
     )
-    assert states[0] == {"hotel/area": "north"}
     assert acts[1:] == [set(), {("request", "train", "duration")}, {("bye", "general", "")}]
 
 

@@ -1,4 +1,4 @@
-"""Repairs to training labels. MultiWOZ's come late, disagree with each other, and leave much out.
+"""Repairs to training labels. MultiWOZ's disagree with each other, and leave much out.
 
 Each repair follows what 2.4's corrected validation labels do in the same place, and reads English.
 """
@@ -14,12 +14,10 @@ from convlab_topk_dst.runtime.turns import Turn
 from .acts import add_acts
 from .facilities import settle_facilities
 from .indifference import add_dontcare
-from .late import move_late_labels
 from .offers import accept_offers
 
 _Labels = List[List[str]]
 REPAIRS: dict[str, Callable[[Dialogue, Sequence[Turn], _Labels, Ontology], _Labels]] = {
-    "late": lambda dialogue, turns, labels, ontology: move_late_labels(turns, labels),
     "facilities": lambda dialogue, turns, labels, ontology: settle_facilities(dialogue.exchanges, labels, ontology),
     "indifference": lambda dialogue, turns, labels, ontology: add_dontcare(dialogue.exchanges, labels, ontology),
     "offers": lambda dialogue, turns, labels, ontology: accept_offers(dialogue.exchanges, turns, labels, ontology),
