@@ -6,12 +6,13 @@ import shutil
 from argparse import ArgumentParser
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any, Mapping
+from typing import Any, Mapping, Sequence
 
 import torch
 
 from convlab_topk_dst.data.corpus import Corpus, load_corpus
 from convlab_topk_dst.data.dialogues import Dialogue
+from convlab_topk_dst.modeling.config import ModelConfig
 from convlab_topk_dst.storage.checkpoint import Checkpoint
 from convlab_topk_dst.storage.credits import WRITTEN
 from convlab_topk_dst.storage.downloads import locate_checkpoint
@@ -58,16 +59,22 @@ def training_dialogues(corpus: Corpus, checkpoint: Checkpoint) -> dict[str, list
     return {"real": real, "written": conversations("train", checkpoint), "composed": composed}
 
 
-def train(data: Path, start: str, output: Path, config: TrainingConfig, rows: int, shares: Mapping[str, float]) -> None:
+def train(
+    data: Path, starts: Sequence[str], output: Path, config: TrainingConfig, rows: int, shares: Mapping[str, float]
+) -> None:
+    """``starts`` has the checkpoint that each of ``HEADS`` starts from."""
     check_output(output, overwrite=False)
     accelerator, work = start_accelerator(), output.with_name(f"{output.name}.partial")
-    general = Checkpoint.read(locate_checkpoint(start), start)
+    sources = [Checkpoint.read(locate_checkpoint(start), start) for start in starts]
     if accelerator.is_main_process:
-        claim(work, [asdict(config), rows, shares, general.stored().digest], overwrite=False)
+        claim(work, [asdict(config), rows, shares, [source.stored().digest for source in sources]], overwrite=False)
     corpus = load_corpus(data / "unified_datasets" / "multiwoz24")
     ontology = multiwoz_ontology(corpus)
     torch.manual_seed(config.seed)
-    checkpoints = [from_checkpoint(general, replace(general.model.config, **head), ontology) for head in HEADS.values()]
+    checkpoints = [
+        from_checkpoint(source, replace(source.model.config, **head), ontology)
+        for source, head in zip(sources, HEADS.values())
+    ]
     mixture = mixed_rows(training_dialogues(corpus, checkpoints[0]), checkpoints[0], rows, shares, config.seed)
     steps = Steps(checkpoints[0], mixture, config, (accelerator.process_index, accelerator.num_processes))
     accelerator.wait_for_everyone()
@@ -77,14 +84,14 @@ def train(data: Path, start: str, output: Path, config: TrainingConfig, rows: in
     accelerator.end_training()
     if not accelerator.is_main_process:
         return
-    for name, checkpoint in zip(HEADS, checkpoints):
+    for name, source, checkpoint in zip(HEADS, sources, checkpoints):
         checkpoint.model.cpu()
         checkpoint.storage, checkpoint.decoding = config.storage, DECODING
         checkpoint.set_weights(unpack(checkpoint.packed()))
         checkpoint.training = {
             "data": [corpus.name, WRITTEN],
             "preparation": ["repair_labels", "everyday", "renaming"],
-            "started_from": general.origin(),
+            "started_from": source.origin(),
             "preset": name,
             "settings": {**Preset(name, checkpoint.model.config, config).settings(), "rows": rows},
             **computation_record(checkpoint, [trainer]),
@@ -97,13 +104,15 @@ def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="the folder that recipe/convert/README.md describes")
     parser.add_argument("--output", type=Path, required=True, help="gets the folders topk and ddsa")
-    parser.add_argument("--init-from", default="general", metavar="MODEL")
+    parser.add_argument("--init-from", nargs=2, default=["general", "general"], metavar=("TOPK", "DDSA"))
     parser.add_argument("--rows", type=int, default=ROWS, help="of about 220 tokens each")
     parser.add_argument("--shares", nargs="+", default=[], metavar="SET=PERCENT", help="in place of the usual ones")
+    parser.add_argument("--set", nargs="+", default=[], metavar="NAME=VALUE")
     options = parser.parse_args()
     changed = {name: float(share) for name, share in (pair.split("=") for pair in options.shares)}
     shares = {name: share for name, share in {**SHARES, **changed}.items() if share}
-    train(options.data, options.init_from, options.output.resolve(), TRAINING, options.rows, shares)
+    config = Preset("topk", ModelConfig(), TRAINING).updated(dict(pair.split("=", 1) for pair in options.set)).training
+    train(options.data, options.init_from, options.output.resolve(), config, options.rows, shares)
 
 
 if __name__ == "__main__":
