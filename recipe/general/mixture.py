@@ -9,10 +9,13 @@ from pathlib import Path
 from random import Random
 from typing import Any, Iterator, Mapping, Sequence
 
+from convlab_topk_dst.data.json_schema import Field
 from convlab_topk_dst.training.samples import ROW_TOKENS, Passage, Row, Sample, in_rows, packed
 
-from ..written.dialogues import FOLDER, WrittenFile, WrittenTurn, read_file
+from ..written.dialogues import FOLDER, WrittenFile, read_file
+from ..written.wordings import Wordings, read_wordings
 from .answers import answered, has_booleans
+from .disguises import in_other_words, with_distractors
 from .tasks import Task, public_tasks
 from .variation import joined, retyped, reworded, thinned, to_last_change
 from .written_tasks import drawn_task, plain_task
@@ -56,12 +59,12 @@ def mixed_rows(data: Path, count: int, shares: Mapping[str, float], seed: int) -
     return rows
 
 
-def _train_files(name: str) -> list[WrittenFile]:
-    return list(map(read_file, sorted((FOLDER / name / "train").glob("*.txt"))))
+def _train_files(name: str) -> dict[str, WrittenFile]:
+    return {path.stem: read_file(path) for path in sorted((FOLDER / name / "train").glob("*.txt"))}
 
 
 def _answer_rows(random: Random) -> Iterator[Row]:
-    tasks = list(filter(has_booleans, map(plain_task, _train_files("businesses"))))
+    tasks = list(filter(has_booleans, map(plain_task, _train_files("businesses").values())))
     while tasks:
         yield from (partial(_draw_answers, task) for task in random.sample(tasks, len(tasks)))
 
@@ -70,19 +73,23 @@ def _draw_answers(task: Task, random: Random) -> Sample:
     return thinned(answered(task, random), random).sample()
 
 
-def _written_rows(name: str, random: Random) -> Iterator[Row]:
-    files = _train_files(name)
-    sizes = [[passage.tokens for passage in plain_task(written).passages] for written in files]
+def _written_rows(folder: str, random: Random) -> Iterator[Row]:
+    files, wordings = _train_files(folder), read_wordings()
+    tasks = {name: plain_task(written) for name, written in files.items()}
+    pool = [field for task in tasks.values() for field in task.fields]
     while files:
         rows = []
-        for written, tokens in zip(files, sizes):
+        for name, written in files.items():
+            tokens = [passage.tokens for passage in tasks[name].passages]
             for places in packed(random.sample(range(len(tokens)), len(tokens)), tokens.__getitem__, ROW_TOKENS):
-                rows.append(partial(_draw_written, written, [written.dialogues[place] for place in places]))
+                chosen = written._replace(dialogues=[written.dialogues[place] for place in places])
+                rows.append(partial(_draw_written, chosen, wordings.get(name, {}), pool))
         yield from random.sample(rows, len(rows))
 
 
-def _draw_written(written: WrittenFile, dialogues: Sequence[list[WrittenTurn]], random: Random) -> Sample:
-    return thinned(drawn_task(written, dialogues, random), random).sample()
+def _draw_written(written: WrittenFile, wordings: Wordings, pool: Sequence[Field], random: Random) -> Sample:
+    task = in_other_words(drawn_task(written, random), wordings, random)
+    return thinned(with_distractors(task, pool, random), random).sample()
 
 
 def _public_rows(data: Path, name: str, random: Random) -> Iterator[Row]:

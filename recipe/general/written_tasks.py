@@ -16,7 +16,7 @@ from ..written.schemas import TEXT_KINDS, WrittenSlot
 from .tasks import Task
 
 _REDRAWN = 0.6
-"""The share of dialogues whose text values are drawn afresh."""
+"""The share of dialogues whose text and listed values are drawn afresh."""
 _UNTYPED_SCHEMAS, _UNTYPED_SLOTS = 0.3, 0.75
 """A ConvLab ontology declares no types: its times, dates and numbers are the words that were said."""
 _UNSAID = "\0"
@@ -42,8 +42,10 @@ def plain_task(written: WrittenFile) -> Task:
     return _task(written, written.dialogues, untyped=())
 
 
-def drawn_task(written: WrittenFile, dialogues: Sequence[list[WrittenTurn]], random: Random) -> Task:
-    dialogues = [_redrawn(turns, written, random) if random.random() < _REDRAWN else turns for turns in dialogues]
+def drawn_task(written: WrittenFile, random: Random) -> Task:
+    dialogues = [
+        _redrawn(turns, written, random) if random.random() < _REDRAWN else turns for turns in written.dialogues
+    ]
     share = _UNTYPED_SLOTS if random.random() < _UNTYPED_SCHEMAS else 0.0
     typed = (slot for slot in written.slots.values() if slot.type in ("time", "date", "integer", "number"))
     return _task(written, dialogues, untyped={slot.label for slot in typed if random.random() < share})
@@ -85,13 +87,33 @@ def _passage(turns: Sequence[WrittenTurn], untyped: Collection[str]) -> Passage:
 
 
 def _redrawn(turns: Sequence[WrittenTurn], written: WrittenFile, random: Random) -> list[WrittenTurn]:
-    """With another value wherever a text value is marked."""
-    others: dict[str, str] = {}
+    """With another value wherever a text value is marked, or a listed one is always said by its own word."""
+    others = _other_options(turns, written, random)
     for mark in (mark for turn in turns for mark in turn.marks):
         slot = written.slots[mark.label]
         if slot.type == "text" and mark.value != "dontcare" and mark.value.lower() not in others:
             others[mark.value.lower()] = _other_value(slot, mark.value, random)
     return [_with_values(turn, others, written) for turn in turns]
+
+
+def _other_options(turns: Sequence[WrittenTurn], written: WrittenFile, random: Random) -> dict[str, str]:
+    text = " ".join(turn.text for turn in turns).lower()
+    labels: dict[str, set[str]] = {}
+    said: dict[str, list[str]] = {}
+    for turn in turns:
+        for label, value in [*turn.state.items(), *((mark.label, mark.value) for mark in turn.marks)]:
+            labels.setdefault(value.lower(), set()).add(label)
+        for mark in turn.marks:
+            said.setdefault(mark.value.lower(), []).append(turn.text[mark.start : mark.end].lower())
+    moved = {label for turn in turns for label in turn.references}
+    others: dict[str, str] = {}
+    for value, spellings in said.items():
+        slot, *sharing = (written.slots[label] for label in labels[value])
+        is_plain = spellings == [value] * text.count(value)
+        if slot.type == "enum" and is_plain and not sharing and slot.label not in moved:
+            unused = [one for one in slot.options if one.lower() not in labels and one not in others.values()]
+            others[value] = random.choice([one for one in unused if "_" not in one] or [value])
+    return {value: other for value, other in others.items() if other != value}
 
 
 def _other_value(slot: WrittenSlot, old: str, random: Random) -> str:
@@ -106,7 +128,7 @@ def _other_value(slot: WrittenSlot, old: str, random: Random) -> str:
 
 def _with_values(turn: WrittenTurn, others: dict[str, str], written: WrittenFile) -> WrittenTurn:
     def other(label: str, value: str) -> str:
-        return others.get(value.lower(), value) if written.slots[label].type == "text" else value
+        return others.get(value.lower(), value) if written.slots[label].type in ("text", "enum") else value
 
     text, marks, read_to = "", [], 0
     for mark in turn.marks:
