@@ -21,21 +21,21 @@ from .variation import joined, retyped, reworded, thinned, to_last_change
 from .written_tasks import drawn_task, plain_task
 
 SHARES = {
-    "sgd": 39.0,
-    "businesses": 27.0,
-    "multiwoz": 5.0,
-    "multiwoz21": 3.0,
-    "star": 5.0,
-    "snips": 4.0,
-    "hwu64": 4.0,
-    "seal_tools": 3.0,
-    "bfcl": 2.0,
-    "acebench": 2.0,
-    "tm4": 2.0,
-    "multidogo": 2.0,
-    "api_bank": 1.0,
-    "woz": 1.0,
-    "answers": 0.0,
+    "businesses": 42.0,
+    "sgd": 33.0,
+    "multiwoz": 4.0,
+    "star": 4.0,
+    "answers": 3.0,
+    "snips": 2.5,
+    "hwu64": 2.5,
+    "seal_tools": 2.0,
+    "tm4": 1.5,
+    "multidogo": 1.5,
+    "multiwoz21": 1.0,
+    "bfcl": 1.0,
+    "acebench": 1.0,
+    "api_bank": 0.5,
+    "woz": 0.5,
 }
 """Of the rows, in percent."""
 WRITTEN = ("businesses", "multiwoz", "answers")
