@@ -43,6 +43,16 @@ class Batch(NamedTuple):
             return self
         return Batch(*(tensor.to(device, non_blocking=device.type == "cuda") for tensor in self))
 
+    def padded(self, multiple: int) -> Batch:
+        """With as many tokens as the next ``multiple``."""
+        extra = -self.tokens.shape[1] % multiple
+        padding = {"tokens": 0, "positions": 0, "segments": 0, "token_turns": -1, "tags": 0, "edges": 0, "hints": 0}
+        longer = {}
+        for name, value in padding.items():
+            tensor = getattr(self, name)
+            longer[name] = torch.cat([tensor, tensor.new_full((len(tensor), extra, *tensor.shape[2:]), value)], 1)
+        return self._replace(**longer)
+
     def within(self, scope: Scope | None) -> Batch:
         if scope is None:
             return self

@@ -37,6 +37,12 @@ class Encoded(NamedTuple):
     named: Tensor
 
 
+def without_cpu_autocast() -> torch.autocast:
+    """For all but the encoder. In bf16 a CPU compiles a kernel for each new shape, and every row has its own numbers of
+    turns and slots: that takes longer than the products do."""
+    return torch.autocast("cpu", enabled=False)
+
+
 class GeneralModel(Network):
     assembly = "general"
 
@@ -67,8 +73,11 @@ class GeneralModel(Network):
         """The encoder reads the exchange, and each token gets a bias for each slot: layers/cues.py."""
         key_turns = cache.extend("turns", batch.token_turns[..., None])[..., 0]
         hidden = self.encoder(batch, key_turns, cache, self.hints.embed(batch))
-        meanings = self.meaning(hidden) + unit_length(self.encoder.words(batch.tokens)) * _EMBEDDING_LENGTH
-        return Encoded(hidden, key_turns, *self.cues(hidden, meanings, batch, schema.words, schema.word_places))
+        with without_cpu_autocast():
+            words = self.encoder.words(batch.tokens)
+            hidden = hidden.to(words.dtype)
+            meanings = self.meaning(hidden) + unit_length(words) * _EMBEDDING_LENGTH
+            return Encoded(hidden, key_turns, *self.cues(hidden, meanings, batch, schema.words, schema.word_places))
 
     def score(self, encoded: Encoded, batch: Batch, cache: Cache, schema: SchemaVectors) -> Output:
         hidden, key_turns, new_cues, named = encoded

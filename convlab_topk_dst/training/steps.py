@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from ..data.dialogues import Exchange
 from ..modeling.batch import Batch
 from ..modeling.descriptions import Description, general_schema, texts
-from ..modeling.general import GeneralModel
+from ..modeling.general import GeneralModel, without_cpu_autocast
 from ..modeling.layers.attention import Cache
 from ..modeling.network import Network
 from ..modeling.schema import Schema
@@ -28,6 +28,8 @@ from .targets import TargetFinder, Targets
 _MARKS = re.compile(r"[.,?!]+(?=\s|$)")
 _LOWER_CASE = 0.25
 _KEPT_ONTOLOGIES = 128
+_MULTIPLE = 8
+"""Of a row's tokens, so that the encoder meets few shapes: in bf16 a CPU compiles a kernel for each."""
 
 
 class Part(NamedTuple):
@@ -80,7 +82,7 @@ class Steps:
         for passage in sample.passages:
             finder.add(passage)
         batch = featurizer.in_a_row(turns, [len(passage.exchanges) for passage in sample.passages], window)
-        return Part(batch, schema, description, finder.targets())
+        return Part(batch.padded(_MULTIPLE), schema, description, finder.targets())
 
     def _prepare(self, ontology: Ontology) -> _Prepared:
         """Rows may share an ontology, and a large one takes longer to prepare than its row."""
@@ -133,10 +135,12 @@ class Objective(nn.Module):
     def _losses(self, part: Part) -> Iterator[Tensor]:
         device = self._models[0].encoder.words.weight.device
         batch, targets = part.batch.to(device), part.targets.to(device)
-        schemas = [model.describe(part.schema, part.description) for model in self._models]
+        with without_cpu_autocast():
+            schemas = [model.describe(part.schema, part.description) for model in self._models]
         encoded = self._models[0].encode(batch, Cache(), schemas[0])
         for model, schema in zip(self._models, schemas):
-            output = model.score(encoded, batch, Cache(), schema)
+            with without_cpu_autocast():
+                output = model.score(encoded, batch, Cache(), schema)
             with torch.autocast(device.type, enabled=False):
                 loss = summed_loss(output, targets, self._act_weight)
             yield loss

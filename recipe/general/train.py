@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import shutil
 from argparse import ArgumentParser
 from dataclasses import replace
@@ -67,6 +68,7 @@ def train(data: Path, output: Path, preset: Preset, rows: int, shares: Mapping[s
     steps = Steps(checkpoint, mixed_rows(data, rows, shares, config.seed), config, process)
     accelerator.wait_for_everyone()
     trainer = Trainer(Objective([checkpoint.model], config), steps, config, accelerator, work / STATE)
+    gc.freeze()  # Each full collection would go through all the dialogues, which takes seconds.
     trainer.run(None)
     accelerator.end_training()
     if accelerator.is_main_process:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import shutil
 from argparse import ArgumentParser
 from dataclasses import asdict, replace
@@ -80,6 +81,7 @@ def train(
     accelerator.wait_for_everyone()
     objective = Objective([checkpoint.model for checkpoint in checkpoints], config)
     trainer = Trainer(objective, steps, config, accelerator, work / STATE)
+    gc.freeze()  # Each full collection would go through all the dialogues, which takes seconds.
     trainer.run(None)
     accelerator.end_training()
     if not accelerator.is_main_process:
