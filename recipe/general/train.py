@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import gc
 import shutil
-from argparse import ArgumentParser
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Mapping
@@ -17,16 +15,15 @@ from convlab_topk_dst.modeling.config import ModelConfig
 from convlab_topk_dst.storage.checkpoint import Checkpoint
 from convlab_topk_dst.storage.credits import WRITTEN as WRITTEN_CREDIT
 from convlab_topk_dst.storage.downloads import locate_checkpoint
-from convlab_topk_dst.storage.weights import unpack
 from convlab_topk_dst.training.calibration import fit_value_confidence
-from convlab_topk_dst.training.loop import Trainer, start_accelerator
+from convlab_topk_dst.training.loop import start_accelerator
 from convlab_topk_dst.training.presets import Preset
 from convlab_topk_dst.training.record import computation_record
 from convlab_topk_dst.training.settings import TrainingConfig
 from convlab_topk_dst.training.start import from_checkpoint, from_encoder
-from convlab_topk_dst.training.steps import Objective, Steps
-from convlab_topk_dst.training.workspace import STATE, check_output, claim
+from convlab_topk_dst.training.workspace import check_output, claim
 
+from ..running import assignments, changed_shares, stage_parser, train_on
 from ..written.dialogues import FOLDER, read_file
 from . import held_out
 from .measure import evaluate
@@ -64,17 +61,8 @@ def train(data: Path, output: Path, preset: Preset, rows: int, shares: Mapping[s
     ontology = plain_task(read_file(FOLDER / "multiwoz" / "schema.txt")).sample().ontology
     source = Checkpoint.read(locate_checkpoint(start), start) if start else None
     checkpoint = from_checkpoint(source, preset.model, ontology) if source else from_encoder(preset.model, ontology)
-    process = accelerator.process_index, accelerator.num_processes
-    steps = Steps(checkpoint, mixed_rows(data, rows, shares, config.seed), config, process)
-    accelerator.wait_for_everyone()
-    trainer = Trainer(Objective([checkpoint.model], config), steps, config, accelerator, work / STATE)
-    gc.freeze()  # Each full collection would go through all the dialogues, which takes seconds.
-    trainer.run(None)
-    accelerator.end_training()
+    trainer = train_on(mixed_rows(data, rows, shares, config.seed), [checkpoint], config, accelerator, work)
     if accelerator.is_main_process:
-        checkpoint.model.cpu()
-        checkpoint.storage = config.storage
-        checkpoint.set_weights(unpack(checkpoint.packed()))
         checkpoint.decoding = calibrated_decoding(checkpoint)
         checkpoint.training = {
             **_sources(shares),
@@ -99,17 +87,10 @@ def _sources(shares: Mapping[str, float]) -> dict[str, Any]:
 
 
 def main() -> None:
-    parser = ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="the folder that recipe/convert/README.md describes")
-    parser.add_argument("--output", type=Path, required=True)
-    parser.add_argument("--rows", type=int, default=ROWS, help="of about 220 tokens each")
-    parser.add_argument("--shares", nargs="+", default=[], metavar="SET=PERCENT", help="in place of the usual ones")
+    parser = stage_parser(__doc__, ROWS)
     parser.add_argument("--init-from", metavar="MODEL", help="go on from this general checkpoint")
-    parser.add_argument("--set", nargs="+", default=[], metavar="NAME=VALUE")
     options = parser.parse_args()
-    preset = PRESET.updated(dict(setting.split("=", 1) for setting in options.set))
-    changed = {name: float(share) for name, share in (pair.split("=") for pair in options.shares)}
-    shares = {name: share for name, share in {**SHARES, **changed}.items() if share}
+    preset, shares = PRESET.updated(assignments(options.set)), changed_shares(SHARES, options.shares)
     train(options.data, options.output.resolve(), preset, options.rows, shares, options.init_from)
 
 

@@ -10,7 +10,7 @@ from argparse import ArgumentParser
 from dataclasses import replace
 from pathlib import Path
 from random import Random
-from typing import Mapping, Sequence
+from typing import Mapping, Sequence, cast
 
 import numpy as np
 import torch
@@ -20,6 +20,7 @@ from convlab_topk_dst import Tracker
 from convlab_topk_dst.data.corpus import Corpus, load_corpus
 from convlab_topk_dst.evaluation.scoring import Evaluation
 from convlab_topk_dst.evaluation.significance import by_dialogue, ratio, wilcoxon
+from convlab_topk_dst.modeling.general import GeneralModel
 from convlab_topk_dst.storage.checkpoint import Checkpoint
 from convlab_topk_dst.training.loop import Trainer, start_accelerator
 from convlab_topk_dst.training.plan import read_source
@@ -44,9 +45,8 @@ def train_networks(corpus: Corpus, general: Checkpoint, config: TrainingConfig, 
     ontology, random = replace(multiwoz_ontology(corpus), acts=[]), Random(config.seed)
     torch.manual_seed(config.seed)
     checkpoints = [from_checkpoint(general, PRESETS[name].model, ontology, "encoder") for name in NETWORKS]
-    for layer in (general.model.meaning, general.model.cues):
-        layer.requires_grad_(False)
-    checkpoints[0].model.share_encoding(general.model)
+    frozen = cast(GeneralModel, general.model).requires_grad_(False)
+    cast(GeneralModel, checkpoints[0].model).share_encoding(frozen)
     dialogues = corpus.split("train")
     dialogues = random.sample(dialogues, config.train_dialogues or len(dialogues))
     groups = in_rows([passage._replace(acts=()) for one in dialogues for passage in passages(one)], random)

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import gc
 import shutil
-from argparse import ArgumentParser
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, Mapping, Sequence
@@ -18,15 +16,14 @@ from convlab_topk_dst.storage.checkpoint import Checkpoint
 from convlab_topk_dst.storage.credits import WRITTEN
 from convlab_topk_dst.storage.downloads import locate_checkpoint
 from convlab_topk_dst.storage.saving import save_checkpoint
-from convlab_topk_dst.storage.weights import unpack
-from convlab_topk_dst.training.loop import Trainer, start_accelerator
+from convlab_topk_dst.training.loop import start_accelerator
 from convlab_topk_dst.training.presets import Preset
 from convlab_topk_dst.training.record import computation_record
 from convlab_topk_dst.training.settings import TrainingConfig
 from convlab_topk_dst.training.start import from_checkpoint
-from convlab_topk_dst.training.steps import Objective, Steps
-from convlab_topk_dst.training.workspace import STATE, check_output, claim
+from convlab_topk_dst.training.workspace import check_output, claim
 
+from ..running import assignments, changed_shares, stage_parser, train_on
 from .composing import compose
 from .conversations import conversations
 from .finish import DECODING
@@ -63,7 +60,7 @@ def training_dialogues(corpus: Corpus, checkpoint: Checkpoint) -> dict[str, list
 def train(
     data: Path, starts: Sequence[str], output: Path, config: TrainingConfig, rows: int, shares: Mapping[str, float]
 ) -> None:
-    """``starts`` has the checkpoint that each of ``HEADS`` starts from."""
+    """``starts`` has the checkpoint that each of ``HEADS`` starts from, and ``output`` gets a folder for each."""
     check_output(output, overwrite=False)
     accelerator, work = start_accelerator(), output.with_name(f"{output.name}.partial")
     sources = [Checkpoint.read(locate_checkpoint(start), start) for start in starts]
@@ -77,19 +74,11 @@ def train(
         for source, head in zip(sources, HEADS.values())
     ]
     mixture = mixed_rows(training_dialogues(corpus, checkpoints[0]), checkpoints[0], rows, shares, config.seed)
-    steps = Steps(checkpoints[0], mixture, config, (accelerator.process_index, accelerator.num_processes))
-    accelerator.wait_for_everyone()
-    objective = Objective([checkpoint.model for checkpoint in checkpoints], config)
-    trainer = Trainer(objective, steps, config, accelerator, work / STATE)
-    gc.freeze()  # Each full collection would go through all the dialogues, which takes seconds.
-    trainer.run(None)
-    accelerator.end_training()
+    trainer = train_on(mixture, checkpoints, config, accelerator, work)
     if not accelerator.is_main_process:
         return
     for name, source, checkpoint in zip(HEADS, sources, checkpoints):
-        checkpoint.model.cpu()
-        checkpoint.storage, checkpoint.decoding = config.storage, DECODING
-        checkpoint.set_weights(unpack(checkpoint.packed()))
+        checkpoint.decoding = DECODING
         checkpoint.training = {
             "data": [corpus.name, WRITTEN],
             "preparation": ["repair_labels", "everyday", "renaming"],
@@ -103,17 +92,11 @@ def train(
 
 
 def main() -> None:
-    parser = ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="the folder that recipe/convert/README.md describes")
-    parser.add_argument("--output", type=Path, required=True, help="gets the folders topk and ddsa")
+    parser = stage_parser(__doc__, ROWS)
     parser.add_argument("--init-from", nargs=2, default=["general", "general"], metavar=("TOPK", "DDSA"))
-    parser.add_argument("--rows", type=int, default=ROWS, help="of about 220 tokens each")
-    parser.add_argument("--shares", nargs="+", default=[], metavar="SET=PERCENT", help="in place of the usual ones")
-    parser.add_argument("--set", nargs="+", default=[], metavar="NAME=VALUE")
     options = parser.parse_args()
-    changed = {name: float(share) for name, share in (pair.split("=") for pair in options.shares)}
-    shares = {name: share for name, share in {**SHARES, **changed}.items() if share}
-    config = Preset("topk", ModelConfig(), TRAINING).updated(dict(pair.split("=", 1) for pair in options.set)).training
+    config = Preset("topk", ModelConfig(), TRAINING).updated(assignments(options.set)).training
+    shares = changed_shares(SHARES, options.shares)
     train(options.data, options.init_from, options.output.resolve(), config, options.rows, shares)
 
 
