@@ -19,11 +19,14 @@ _NO_DESCRIPTIONS, _NO_DOMAIN_DESCRIPTIONS = 0.12, 0.3
 _DECLARED, _LISTED = 0.5, 0.15
 
 
-def to_last_change(passage: Passage) -> Passage:
+def turns_to_last_change(before: Mapping[str, str], states: Sequence[Mapping[str, str]]) -> int:
     """Many dialogues end in turns of thanks, which teach little."""
-    befores = [passage.before, *passage.states]
-    changes = [turn for turn, (before, state) in enumerate(zip(befores, passage.states), 1) if _differs(before, state)]
-    end = max(changes, default=1)
+    pairs = enumerate(zip([before, *states], states), 1)
+    return max((turn for turn, (old, new) in pairs if _differs(old, new)), default=1)
+
+
+def to_last_change(passage: Passage) -> Passage:
+    end = turns_to_last_change(passage.before, passage.states)
     return passage._replace(exchanges=passage.exchanges[:end], states=passage.states[:end])
 
 

@@ -10,8 +10,9 @@ from typing import Iterator, Mapping, Sequence
 
 from convlab_topk_dst.data.dialogues import Dialogue
 from convlab_topk_dst.storage.checkpoint import Checkpoint
-from convlab_topk_dst.training.samples import ROW_TOKENS, Row, packed, passages
+from convlab_topk_dst.training.samples import ROW_TOKENS, Row, filled_slots, packed, passages
 
+from ..general.variation import turns_to_last_change
 from .variation import Variation
 
 SHARES = {"real": 44.0, "written": 28.0, "composed": 28.0}
@@ -48,7 +49,5 @@ def _groups(dialogues: Sequence[Dialogue], random: Random) -> Iterator[list[Dial
 
 
 def _to_last_change(dialogue: Dialogue) -> Dialogue:
-    """Most dialogues end in turns of thanks, which teach little."""
-    states = dialogue.states
-    end = max((turn for turn in range(1, len(states)) if states[turn] != states[turn - 1]), default=0) + 1
-    return replace(dialogue, exchanges=dialogue.exchanges[:end], states=states[:end], acts=dialogue.acts[:end])
+    end = turns_to_last_change({}, list(map(filled_slots, dialogue.states)))
+    return replace(dialogue, exchanges=dialogue.exchanges[:end], states=dialogue.states[:end], acts=dialogue.acts[:end])

@@ -78,7 +78,7 @@ def test_every_written_file_passes_the_checker_and_no_schema_is_in_two_splits():
 def test_each_draw_has_labels_that_its_words_spell(tmp_path):
     file, owners, arrivals = written(tmp_path, DIALOGUE), set(), set()
     for seed in range(30):
-        [passage] = drawn_task(file, file.dialogues, Random(seed)).passages
+        [passage] = drawn_task(file, Random(seed)).passages
         owner = passage.states[-1]["kennel/owner"]
         assert passage.exchanges[0].user.startswith(f"{owner} here") and owner in passage.exchanges[1].system
         owners.add(owner)
