@@ -29,38 +29,44 @@ class FormAgent:
     def init_session(self) -> None:
         self.state: dict[str, Any] = new_state(self.tracker)
         self._read_back: tuple[Slot, str] | None = None
-        self._confirmed: set[tuple[str, str]] = set()
+        self._checked: set[tuple[str, str]] = set()
         self._asked: list[str] = []
 
     def response(self, utterance: str) -> str:
         history = self.state["history"]
         history.append(["user", utterance])
-        prediction = self._settled(update_state(self.tracker, self.state, utterance), utterance)
-        answer = self._confirmation(prediction) or self._question(prediction)
+        prediction = update_state(self.tracker, self.state, utterance)
+        guessed = self._settle(prediction, utterance)
+        prediction = update_state(self.tracker, self.state, None) if self._read_back else prediction
+        self._read_back = self._doubtful(prediction, guessed)
+        answer = _check(*self._read_back) if self._read_back else self._question(prediction)
         history.append(["sys", answer])
         return answer
 
-    def _settled(self, prediction: Prediction, utterance: str) -> Prediction:
-        """A plain yes keeps the value that was read back, and a no without another value empties its slot."""
+    def _settle(self, prediction: Prediction, utterance: str) -> Slot | None:
+        """A plain yes keeps the value that was read back, and a no rules it out. Gives the slot if it had to guess."""
         if not self._read_back:
-            return prediction
-        (slot, value), self._read_back = self._read_back, None
+            return None
+        slot, value = self._read_back
         values = self.state["belief_state"][slot.domain]
+        self._checked.add((slot.label, value))
         if _YES.match(utterance) and (values[slot.name] == EMPTY or _YES.fullmatch(utterance.rstrip(".! "))):
             values[slot.name] = value
         elif _NO.match(utterance) and values[slot.name] == value:
-            values[slot.name] = EMPTY
-        self._confirmed.add((slot.label, value))
-        return update_state(self.tracker, self.state, None)
+            shares = prediction.shares[self.tracker.ontology.slots.index(slot)]
+            others = {slot.spell(key, database=True): share for key, share in shares.items()}
+            others = {other: share for other, share in others.items() if (slot.label, other) not in self._checked}
+            values[slot.name] = max(others, key=others.__getitem__, default=EMPTY)
+            return slot
+        return None
 
-    def _confirmation(self, prediction: Prediction) -> str:
+    def _doubtful(self, prediction: Prediction, guessed: Slot | None) -> tuple[Slot, str] | None:
         line = self.tracker.checkpoint.decoding.confidence
         for slot, key, chance in zip(self.tracker.ontology.slots, prediction.keys, prediction.chances):
-            value = slot.spell(key, database=True)
-            if key != EMPTY and calibrated(chance, line) < _SURE and (slot.label, value) not in self._confirmed:
-                self._read_back = slot, value
-                return f"Just to check, is the {_name(slot)} {value}?"
-        return ""
+            value, is_sure = slot.spell(key, database=True), slot is not guessed and calibrated(chance, line) >= _SURE
+            if key != EMPTY and not is_sure and (slot.label, value) not in self._checked:
+                return slot, value
+        return None
 
     def _question(self, prediction: Prediction) -> str:
         slots = self.tracker.ontology.slots
@@ -86,6 +92,10 @@ class FormAgent:
 
 def _name(slot: Slot) -> str:
     return as_words(slot.name).lower()
+
+
+def _check(slot: Slot, value: str) -> str:
+    return f"Just to check, is the {_name(slot)} {value}?"
 
 
 def _ask(slot: Slot) -> str:

@@ -24,6 +24,9 @@ def doubter():
         ("Yes.", "Leeds", "What is the size? The choices are S, L."),
         ("No", "", "What is the city (the city to deliver to)?"),
         ("No. Please deliver it to the city of Bristol.", "Bristol", "Just to check, is the city Bristol?"),
+        ("no, to York please", "York", "Just to check, is the city York?"),
+        ("No, Bristol", "Bristol", "Just to check, is the city Bristol?"),
+        ("no, hang on a second", "", "What is the city (the city to deliver to)?"),
     ],
 )
 def test_a_doubtful_value_is_read_back(doubter, answer, city, question):

@@ -148,7 +148,7 @@ def test_track_and_evaluate_take_a_schema(cli, tmp_path):
 
 def test_chat_asks_for_what_is_required_and_missing(cli, monkeypatch):
     monkeypatch.setattr(
-        "sys.stdin", io.StringIO("I'll drop it off tomorrow at 9am. The gears need fixing.\nMy name is Ada Quill\n")
+        "sys.stdin", io.StringIO("Could you fix the gears? I can come tomorrow at 9am.\nMy name is Ada Quill\n")
     )
     printed = cli("chat", "--schema", BIKES, "--today", MONDAY, "--precision", "fp32").out
     answers = [line for line in printed.splitlines() if line.startswith("system:")]
