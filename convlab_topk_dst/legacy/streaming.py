@@ -15,10 +15,10 @@ from ..modeling.layers.hints import Hints
 from ..modeling.layers.pointer import Pointer
 from ..modeling.layers.slot_attention import Context, Names
 from ..modeling.layers.spans import Spans
+from ..modeling.loading import Uninitialised, adopt
 from ..modeling.network import KEEP, Event, Network, Output
 from ..modeling.schema import FEW_SLOTS, Schema, Scope
 from ..ontology.slots import DONTCARE, EMPTY, Ontology
-from ..storage.weights import Uninitialised, adopt
 from ..text.types import Form
 from .slot_vectors import slot_vectors
 

@@ -18,6 +18,7 @@ from ..decoding.conventions.head import Head
 from ..decoding.settings import Decoding
 from ..errors import TrackerError
 from ..modeling.config import EncoderShape, ModelConfig
+from ..modeling.loading import Uninitialised, adopt
 from ..modeling.network import Network
 from ..ontology.slots import Ontology
 from ..runtime.inputs import Featurizer
@@ -31,7 +32,7 @@ from .conventions import FILES as CONVENTIONS
 from .conventions import read_heads, write_heads
 from .formats import FORMAT_VERSION, as_fingerprinted, upgraded
 from .integrity import canonical, check_tokenizer, check_weights, foreign_tokenizer, tokenizer_digest, vocabulary_size
-from .weights import STORAGES, Uninitialised, adopt, digest, pack, unpack
+from .weights import STORAGES, digest, pack, unpack
 
 MODEL_TYPE = "convlab-topk-dst"
 CONFIG, WEIGHTS, TOKENIZER = "config.json", "model.safetensors", "tokenizer.json"
