@@ -36,18 +36,17 @@ class FormAgent:
         history = self.state["history"]
         history.append(["user", utterance])
         prediction = update_state(self.tracker, self.state, utterance)
-        guessed = self._settle(prediction, utterance)
-        prediction = update_state(self.tracker, self.state, None) if self._read_back else prediction
+        guessed = None
+        if self._read_back:
+            guessed = self._settle(*self._read_back, prediction, utterance)
+            prediction = update_state(self.tracker, self.state, None)
         self._read_back = self._doubtful(prediction, guessed)
         answer = _check(*self._read_back) if self._read_back else self._question(prediction)
         history.append(["sys", answer])
         return answer
 
-    def _settle(self, prediction: Prediction, utterance: str) -> Slot | None:
+    def _settle(self, slot: Slot, value: str, prediction: Prediction, utterance: str) -> Slot | None:
         """A plain yes keeps the value that was read back, and a no rules it out. Gives the slot if it had to guess."""
-        if not self._read_back:
-            return None
-        slot, value = self._read_back
         values = self.state["belief_state"][slot.domain]
         self._checked.add((slot.label, value))
         if _YES.match(utterance) and (values[slot.name] == EMPTY or _YES.fullmatch(utterance.rstrip(".! "))):
