@@ -26,6 +26,7 @@ from convlab_topk_dst.training.fitting import Fitting
 from convlab_topk_dst.training.labelled import fitted_ontology
 from convlab_topk_dst.training.plan import make_plan
 
+from ..running import assignments
 from . import held_out
 from .held_out import HeldOut
 
@@ -127,7 +128,7 @@ def main() -> None:
             )
         )
         return
-    fit = None if options.fit is None else dict(setting.split("=", 1) for setting in options.fit)
+    fit = None if options.fit is None else assignments(options.fit)
     special: dict[str, Callable[[], Iterable[HeldOut]]] = {
         "written": lambda: held_out.written(options.split, fit is not None),
         "businesses": lambda: held_out.businesses(options.data) if options.split == "test" else [],
