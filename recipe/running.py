@@ -10,7 +10,6 @@ from typing import Mapping, Sequence
 from accelerate import Accelerator
 
 from convlab_topk_dst.storage.checkpoint import Checkpoint
-from convlab_topk_dst.storage.weights import unpack
 from convlab_topk_dst.training.loop import Trainer
 from convlab_topk_dst.training.samples import Row
 from convlab_topk_dst.training.settings import TrainingConfig
@@ -53,5 +52,5 @@ def train_on(
     for checkpoint in checkpoints:
         checkpoint.model.cpu()
         checkpoint.storage = config.storage
-        checkpoint.set_weights(unpack(checkpoint.packed()))
+        checkpoint.round_weights()
     return trainer

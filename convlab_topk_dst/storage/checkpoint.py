@@ -83,6 +83,10 @@ class Checkpoint:
         self.model.load_state_dict(weights)
         self.model.embed_labels([self.featurizer.tokens(text) for text in self.model.label_texts()])
 
+    def round_weights(self) -> None:
+        """Make them what they will be once they are stored and read again."""
+        self.set_weights(unpack(self.packed()))
+
     def with_ontology(self, ontology: Ontology) -> Checkpoint:
         """One that shares these weights. Only the general network can take other slots, and the others more values."""
         model = self.model.for_ontology(ontology)

@@ -23,7 +23,6 @@ from ..modeling.general import GeneralModel
 from ..modeling.schema import FEW_SLOTS
 from ..ontology.slots import Ontology
 from ..storage.checkpoint import Checkpoint
-from ..storage.weights import unpack
 from ..support.versions import require_training_libraries
 from ..tracking.tracker import Tracker
 from .calibration import choose_weights, fit_confidence, fit_value_confidence
@@ -167,7 +166,7 @@ class Fitting:
         trainer = Trainer(Objective([checkpoint.model], config), steps, config, accelerator, state)
         trainer.run(None)
         checkpoint.model.cpu().zero_grad()
-        checkpoint.set_weights(unpack(checkpoint.packed()))
+        checkpoint.round_weights()
         return trainer
 
     def _calibrate(self, dialogues: Sequence[Dialogue], device: torch.device) -> None:

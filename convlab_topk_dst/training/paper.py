@@ -23,7 +23,6 @@ from ..runtime.hardware import pick_precision
 from ..runtime.paper_inputs import PaperFeaturizer
 from ..runtime.turns import Turn
 from ..storage.checkpoint import Checkpoint
-from ..storage.weights import unpack
 from ..tracking.tracker import Tracker
 from .acts import act_labels, act_loss
 from .calibration import fit_confidence
@@ -162,7 +161,7 @@ class PaperFitting:
         trainer = Trainer(PaperObjective(checkpoint.model, config), steps, config, accelerator, state)
         trainer.run(lambda: self._evaluate(device).comparison.scores()["joint_goal_accuracy"])
         checkpoint.model.cpu().zero_grad()
-        checkpoint.set_weights(unpack(checkpoint.packed()))
+        checkpoint.round_weights()
         if accelerator.is_main_process:
             checkpoint.decoding = fit_confidence(self._evaluate(device))
         epochs = trainer.progress.step / steps.per_epoch
