@@ -35,14 +35,28 @@ def toy_encoder(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def toy_model(tmp_path_factory, toy_data, toy_encoder):
-    """The folder of a tiny top-k tracker that has learnt the toy data."""
-    folder = tmp_path_factory.mktemp("trained") / "toy"
-    schema = folder.with_name("schema.json")
+    """The folder of a tiny top-k tracker that has learnt the toy data.
+
+    Each kind of CPU rounds its way to other weights, and about one run in ten ends with a few mistakes. The tests that
+    use the tracker are about other things, so such a run is repeated with another seed.
+    """
+    schema = tmp_path_factory.mktemp("schema") / "schema.json"
     schema.write_text(json.dumps(toy.SCHEMA))
-    flags = ["--preset", "topk", "--epochs", 15, *toy.flags(toy_encoder, batch_size=1, learning_rate=0.01)]
-    arguments = ["train", "--data", toy_data, "--schema", schema, "--output", folder, *flags]
-    assert main(list(map(str, arguments))) == 0
-    return folder
+    for seed in range(3):
+        folder = tmp_path_factory.mktemp("trained") / "toy"
+        flags = [
+            "--preset",
+            "topk",
+            "--epochs",
+            15,
+            *toy.flags(toy_encoder, batch_size=1, learning_rate=0.01, seed=seed),
+        ]
+        arguments = ["train", "--data", toy_data, "--schema", schema, "--output", folder, *flags]
+        assert main(list(map(str, arguments))) == 0
+        mistakes = toy.mistakes(Tracker.from_pretrained(folder, precision="fp32", device="cpu"))
+        if not mistakes:
+            return folder
+    pytest.fail(f"three runs have not learnt the toy data, such as {mistakes[0]}")
 
 
 @pytest.fixture(scope="session", params=["topk", "ddsa"])

@@ -5,6 +5,7 @@ import random
 import tempfile
 import zipfile
 from dataclasses import replace
+from itertools import permutations
 from pathlib import Path
 
 import torch
@@ -53,6 +54,24 @@ def dialogue(rng, split, number):
         turns += [_user("What is the phone number?", state, [("request", "cafe", "phone")]), _system("It is 555.")]
     turns += [_user("Thanks.", state, [("thank", "general", "")]), _system("Bye.")]
     return {"dataset": "toy", "data_split": split, "dialogue_id": f"toy-{split}-{number}", "turns": turns}
+
+
+def mistakes(tracker):
+    """The dialogues that the tracker gets wrong: of all that have two wishes, and of 200 drawn afresh."""
+    wishes = [
+        (text.format(value), f"{domain}/{slot}", value) for text, domain, slot, values in _MOVES for value in values
+    ]
+    cases = [
+        ([first, "Done.", second], [{label: value}, {label: value, other: later}])
+        for (first, label, value), (second, other, later) in permutations(wishes, 2)
+        if label != other
+    ]
+    rng = random.Random(1)
+    for number in range(200):
+        turns = dialogue(rng, "fresh", number)["turns"][:-1]
+        cases.append(([turn["utterance"] for turn in turns], [filled(turn["state"]) for turn in turns[::2]]))
+    tracked = tracker.track_batch([texts for texts, _ in cases])
+    return [texts for (texts, wanted), states in zip(cases, tracked) if list(map(filled, states)) != wanted]
 
 
 def _user(text, state, acts):
