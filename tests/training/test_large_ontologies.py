@@ -5,7 +5,7 @@ from random import Random
 import pytest
 import toy
 
-from convlab_topk_dst import Tracker, TrackerError
+from convlab_topk_dst import TrackerError
 from convlab_topk_dst.data.schemas import read_schema
 from convlab_topk_dst.modeling.schema import FEW_SLOTS
 from convlab_topk_dst.training.fitting import Fitting
@@ -30,12 +30,10 @@ def test_in_a_large_ontology_a_dialogue_teaches_only_its_own_domains(toy_encoder
     assert sum(len(sample.passages) for sample in samples) == count
 
 
-def test_domains_that_are_not_in_play_stay_empty(toy_model):
-    tracker = Tracker.from_pretrained(toy_model)
-    dialogue = ["I want to drink tea.", "Done.", "Leave a bike at the park."]
-    assert toy.filled(tracker.track(dialogue)[-1]) == {"cafe/drink": "tea", "bike/place": "park"}
-    found = toy.filled(tracker.track_batch([dialogue], domains=["bike"])[0][-1])
-    assert found["bike/place"] == "park" and "cafe/drink" not in found
+def test_domains_that_are_not_in_play_stay_empty(bundled):
+    dialogue = ["I want Italian food.", "Anything else?", "I need a train to Ely."]
+    assert toy.filled(bundled.track(dialogue)[-1]) == {"restaurant/food": "italian", "train/destination": "ely"}
+    assert toy.filled(bundled.track_batch([dialogue], domains=["train"])[0][-1]) == {"train/destination": "ely"}
     for domains, cause in ((["boat"], "there is no domain 'boat'"), ([], "domains is empty")):
         with pytest.raises(TrackerError, match=cause):
-            tracker.track(dialogue, domains=domains)
+            bundled.track(dialogue, domains=domains)
