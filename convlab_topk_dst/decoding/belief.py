@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import defaultdict
 from typing import Any, Dict, List, Sequence
 
 from ..modeling.network import KEEP
@@ -61,16 +62,24 @@ def _arrivals(belief: Belief, odds: Odds, slot: Slot, ontology: Ontology) -> Cha
     """
     whole = sum(odds.values())
     arrived = {event: weight / whole for event, weight in odds.items() if isinstance(event, str)}
-    for source, weight in odds.items():
-        if isinstance(source, str) or source == KEEP:
-            continue
-        for key, chance in belief[source].items():
-            if key and ontology.typed:
-                # A value that one slot lists may be free text to another, so it is copied by its spelling.
-                key = ontology.key(ontology.slots[source].spell(key), slot)
-            if slot.takes(key):
-                arrived[key] = arrived.get(key, 0.0) + chance * weight / whole
+    for copied, weight in _copies(belief, odds, ontology).items():
+        key = ontology.key(copied, slot) if copied and ontology.typed else copied
+        if slot.takes(key):
+            arrived[key] = arrived.get(key, 0.0) + weight / whole
     return arrived
+
+
+def _copies(belief: Belief, odds: Odds, ontology: Ontology) -> dict[str, float]:
+    """The odds of copying each value, from whichever slots hold it.
+
+    In a typed ontology a value that one slot lists may be free text to another, so it goes by its spelling.
+    """
+    copies: dict[str, float] = defaultdict(float)
+    for source, weight in odds.items():
+        if not isinstance(source, str) and source != KEEP:
+            for key, chance in belief[source].items():
+                copies[ontology.slots[source].spell(key) if key and ontology.typed else key] += chance * weight
+    return copies
 
 
 def _blended(old: Chances, arrived: Chances) -> Chances:
