@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import Any, Iterator, NamedTuple, Sequence
@@ -79,12 +78,6 @@ class CaseScores:
         chances = [chance for outcome in self._outcomes for chance in outcome.chances.values()]
         right = [label not in outcome.wrong_slots for outcome in self._outcomes for label in outcome.chances]
         return np.array(chances, dtype=float), np.array(right, dtype=bool)
-
-
-def scorable(cases: Sequence[Case], ontology: Ontology) -> list[Case]:
-    """Those whose slots the ontology has, without their requests, which a small sample of data may not teach."""
-    fitting = (case for case in cases if all(label in ontology.index for state in case.states for label in state))
-    return [replace(case, requests=None) for case in fitting]
 
 
 def _require_slots(case: Case, ontology: Ontology) -> None:

@@ -2,11 +2,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from convlab_topk_dst import Tracker, TrackerError
+from convlab_topk_dst import TrackerError
 from convlab_topk_dst.cli.case_tables import show
 from convlab_topk_dst.data.cases import Case
 from convlab_topk_dst.decoding.belief import Decoding
-from convlab_topk_dst.evaluation.cases import CaseScores, scorable
+from convlab_topk_dst.evaluation.cases import CaseScores
 from convlab_topk_dst.ontology.slots import Ontology, Slot
 
 ONTOLOGY = Ontology(
@@ -116,14 +116,3 @@ def test_a_real_tracker_is_scored(bundled):
     state = {"restaurant/price range": "cheap", "restaurant/area": "north"}
     scores = CaseScores(bundled, [Case("true", turns, state), Case("false", turns, {})])
     assert [(wrong["kind"], wrong["got"]) for wrong in scores.failures()] == [("false", state)]
-
-
-def test_calibration_keeps_only_what_a_small_runs_ontology_can_score():
-    tracker = Tracker.from_pretrained()
-    cases = [
-        Case(
-            "request", ["A train to Ely. Which platform?"], {"train/destination": "ely"}, frozenset(["train/platform"])
-        ),
-        Case("other", ["A boat."], {"boat/size": "small"}),
-    ]
-    assert CaseScores(tracker, scorable(cases, tracker.ontology)).summary()["cases"] == 1
