@@ -13,8 +13,8 @@ from ..text.types import PUNCTUATION, Form, Mention, Utterance, is_relative
 from ..text.v2.keys import same_numbers
 from ..text.web import decoded
 from .look_alikes import is_spelled, plain_key, spellings
-from .shifts import can_shift
-from .slots import DONTCARE, Ontology, Slot
+from .shifts import can_shift, is_day
+from .slots import DONTCARE, EMPTY, Ontology, Slot
 
 _ENDINGS = ("ly", "al", "ally", "ern", "side", "ing", "er", "est", "e")
 _NO_VOWELS = str.maketrans("", "", "aeiouy")
@@ -173,6 +173,8 @@ class MentionFinder:
         """The positions of the slots for which a mention of this value counts."""
         if is_relative(key):
             return [position for position, slot in enumerate(self._rows) if can_shift(slot, key)]
+        if key == EMPTY:
+            return [position for position, slot in enumerate(self._rows) if is_day(slot)]
         unlisted = (position for position, slot in self._counted if key not in slot.values and slot.accepts(key))
         return [*self._spoken.get(key, ()), *unlisted]
 

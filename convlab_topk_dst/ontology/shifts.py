@@ -16,7 +16,7 @@ _STAY = re.compile(r"nights|stay|days", re.IGNORECASE)
 def can_shift(slot: Slot, key: str) -> bool:
     if shift_unit(key) == "nights":
         return _is_stay(slot)
-    return shift_unit(key) == ("days" if _is_day(slot) else _UNITS.get(slot.family or "", ""))
+    return shift_unit(key) == ("days" if is_day(slot) else _UNITS.get(slot.family or "", ""))
 
 
 def shifted_key(key: str, position: int, source: int, before: Sequence[str], ontology: Ontology) -> str | None:
@@ -26,7 +26,7 @@ def shifted_key(key: str, position: int, source: int, before: Sequence[str], ont
     """
     slot, start = ontology.slots[position], ontology.slots[source]
     if shift_unit(key) == "nights":
-        days = [day for other, day in _in_domain(slot, before, ontology) if _is_day(other)]
+        days = [day for other, day in _in_domain(slot, before, ontology) if is_day(other)]
         moved = nights_until(key, days[0]) if days and source == position else None
     elif before[source] and start.family == slot.family:
         stays = (nights for other, nights in _in_domain(start, before, ontology) if _is_stay(other))
@@ -42,7 +42,7 @@ def _in_domain(slot: Slot, keys: Sequence[str], ontology: Ontology) -> Iterator[
     return ((other, key) for other, key in zip(ontology.slots, keys) if key and other.domain == slot.domain)
 
 
-def _is_day(slot: Slot) -> bool:
+def is_day(slot: Slot) -> bool:
     return slot.kind == "date" or all(day in slot.values for day in WEEKDAYS[:5])
 
 

@@ -184,7 +184,7 @@ def test_any_text_keeps_its_words_and_gives_well_formed_readings(pieces, today):
     assert words == read(text).words
     for first, last, key, _ in readings:
         assert 0 <= first <= last < len(words)
-        assert reading_type(key) or shift_unit(key) or key.endswith("day")
+        assert reading_type(key) or shift_unit(key) or key.endswith("day") or (key, today) == ("", None)
 
 
 @pytest.mark.parametrize("piece", ["1 ", "1,", "a.", "me and ", "friday ", "5 may to ", "an hour later "])
@@ -192,3 +192,17 @@ def test_a_long_text_is_read_quickly(piece):
     started = time.process_time()
     read_typed(piece * 50_000, TODAY)
     assert time.process_time() - started < 1
+
+
+@pytest.mark.parametrize(
+    ("text", "unknown"),
+    [
+        ("make it 5 March", {"5 March"}),
+        ("tomorrow, or in two weeks", {"tomorrow", "two weeks"}),
+        ("on Sat, or Friday 5 March, or 5 March 2027", set()),
+        ("first class, Christmas food, and that is all for today", set()),
+    ],
+)
+def test_without_today_a_date_whose_weekday_is_open_stands_for_no_value(text, unknown):
+    assert {words for words, key, _ in offers(text, None) if not key} == unknown
+    assert all(key for _, key, _ in offers(text))

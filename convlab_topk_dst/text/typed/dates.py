@@ -11,13 +11,14 @@ from ..v2.days import WEEKDAYS
 from ..v2.line import Line
 from .amounts import Amount, ordinal
 from .keys import shifted
-from .relative_dates import relative_dates
+from .relative_dates import TOMORROW, relative_dates
 from .spelt_dates import DAY, Dated, calendar_dates
 
 _JOIN = r"(?:-|to|until|till|til|through|thru|and|or|/)"
 _DAY_BEFORE = re.compile(rf" (?P<day>{DAY}) {_JOIN}(?: the)? $")
 _DAY_AFTER = re.compile(rf" {_JOIN}(?: the)? (?P<day>{DAY})(?= )")
 _LONGEST_STAY = 120
+_TWO_TODAYS = date(2025, 1, 1), date(2026, 1, 1)
 
 
 def date_readings(line: Line, amounts: list[Amount], today: date | None) -> Iterator[Mention]:
@@ -26,7 +27,7 @@ def date_readings(line: Line, amounts: list[Amount], today: date | None) -> Iter
     for dated in settled:
         for form, day in dated.choices.items():
             yield Mention(dated.first, dated.last, day.isoformat(), form)
-        if not any(word in WEEKDAYS for word in line.texts[dated.first : dated.last + 1]):
+        if not _names_weekday(line, dated):
             yield Mention(dated.first, dated.last, WEEKDAYS[dated.choices[Form.DATE].weekday()], Form.DATE)
         if dated.open_day:
             yield Mention(dated.first, dated.last, f" next {dated.open_day} days", Form.NEXT)
@@ -38,6 +39,27 @@ def date_readings(line: Line, amounts: list[Amount], today: date | None) -> Iter
         if 0 < nights <= _LONGEST_STAY and "or" not in line.texts[start.last : end.first]:
             yield Mention(start.first, end.last, str(nights), Form.SUM)
             yield Mention(start.first, end.last, str(nights + 1), Form.ALTERNATIVE)
+
+
+def unknown_days(line: Line, amounts: list[Amount]) -> Iterator[Mention]:
+    """The dates whose weekday depends on today. Each stands for no value, so that it can replace an earlier day."""
+    some = [dated for dated in _find(line, amounts, _TWO_TODAYS[0]) if _is_surely_a_date(line, dated)]
+    others = set(map(_with_weekday, _find(line, amounts, _TWO_TODAYS[1]))) if some else ()
+    return (Mention(dated.first, dated.last, "", Form.DATE) for dated in some if _with_weekday(dated) not in others)
+
+
+def _is_surely_a_date(line: Line, dated: Dated) -> bool:
+    """One word mostly is not: "all for today", "Christmas food", "first class". A weekday has its own reading."""
+    text = " ".join(line.texts[dated.first : dated.last + 1])
+    return text in TOMORROW or not (text.isalpha() or _names_weekday(line, dated))
+
+
+def _with_weekday(dated: Dated) -> tuple[int, int]:
+    return dated.first, dated.choices[Form.DATE].weekday()
+
+
+def _names_weekday(line: Line, dated: Dated) -> bool:
+    return any(word in WEEKDAYS for word in line.texts[dated.first : dated.last + 1])
 
 
 def _find(line: Line, amounts: list[Amount], today: date | None) -> list[Dated]:

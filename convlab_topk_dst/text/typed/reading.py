@@ -12,7 +12,7 @@ from ..v2.line import Line
 from ..v2.reading import plain_line, read_line
 from .amounts import find_amounts
 from .counts import count_readings
-from .dates import date_readings
+from .dates import date_readings, unknown_days
 from .keys import reading_type
 from .leaving import leaving_readings
 from .numbers import number_readings
@@ -27,7 +27,7 @@ _SURELY_A_TIME = re.compile(r"(?i):|[ap]\.?m|clock|half|quarter|past")
 def read_typed(text: str, today: date | None) -> Utterance:
     """The words of a text, and each date, number, time and shift that they may mean.
 
-    Without ``today``, only the dates that name their year are read.
+    Without ``today``, only the dates that name their year are read. The others stand for no value.
     """
     plain = plain_line(text)
     words, known = read_line(plain, text)
@@ -38,6 +38,8 @@ def read_typed(text: str, today: date | None) -> Utterance:
         guesses = _outside_times(guesses, line, words, text)
     dates = list(date_readings(line, amounts, today))
     found = [*dates, *guesses, *time_readings(line), *shift_readings(line, amounts), *leaving_readings(line, dates)]
+    if today is None:
+        found += unknown_days(line, amounts)
     readings = [reading for reading in known if not _UNTIDY_NUMBER.fullmatch(reading.key)]
     readings += _placed(found, line, words)
     if cut.words:

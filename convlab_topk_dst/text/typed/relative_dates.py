@@ -16,14 +16,14 @@ from .amounts import Amount, ordinal
 from .keys import day_of_month, next_weekday
 from .spelt_dates import MONTH, WEEKDAY, WEEKDAY_NUMBERS, Choices, Dated, around, month_number, yearly
 
-_TOMORROW = ("tomorrow", "tommorow", "tomorow", "tommorrow", "tmrw", "tmr", "tmw", "tomoz", "tomoro", "2moro")
+TOMORROW = ("tomorrow", "tommorow", "tomorow", "tommorrow", "tmrw", "tmr", "tmw", "tomoz", "tomoro", "2moro")
 _NEAR_DAYS = {
     **dict.fromkeys(("today", "todays", "tonight", "tonights", "tonite", "this morning", "this afternoon"), 0),
     **dict.fromkeys(
         ("this evening", "this lunchtime", "this arvo", "2nite", "right now", "straight away", "right away"), 0
     ),
-    **dict.fromkeys((*_TOMORROW, "tomorrows"), 1),
-    **{f"day after {name}": 2 for name in _TOMORROW},
+    **dict.fromkeys((*TOMORROW, "tomorrows"), 1),
+    **{f"day after {name}": 2 for name in TOMORROW},
     **dict.fromkeys(("yesterday", "yesterdays", "last night", "last nights"), -1),
     **dict.fromkeys(("day before yesterday", "night before last"), -2),
 }
