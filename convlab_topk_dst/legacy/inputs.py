@@ -7,7 +7,7 @@ from typing import Sequence
 import torch
 
 from ..modeling.batch import Batch
-from ..ontology.hints import Said
+from ..ontology.hints import Said, of_time
 from ..ontology.mentions import MentionFinder
 from ..runtime.inputs import Featurizer, in_tokens
 from ..runtime.turns import Tokenized, Turn
@@ -52,4 +52,4 @@ class LegacyFeaturizer(Featurizer):
         return []
 
     def _hints_of(self, key: str, turn: Turn) -> int:
-        return relative_hint(key) if is_relative(key) else super()._hints_of(key, turn)
+        return relative_hint(key) if is_relative(key) else of_time(key, turn.half)

@@ -1,7 +1,7 @@
 """Count and compare what an exchange mentions, which a small network is slow to learn.
 
-A hint decides nothing: the network reads "the second one" or "this evening", and chooses. Checkpoints are trained on
-these rules, so a change to them is a new checkpoint format.
+A hint decides nothing: the network reads "the second one" or "this evening", and chooses. Released checkpoints were trained
+on these rules, so what they get must not change.
 """
 
 from __future__ import annotations
@@ -23,6 +23,9 @@ _HALVES = {
     **dict.fromkeys(("morning", "mornings"), _BEFORE_NOON),
     **dict.fromkeys(("afternoon", "afternoons", "evening", "evenings", "night", "tonight", "pm"), _FROM_NOON),
 }
+_MORNING_MEAL = re.compile(r"(?i)(?<!and )(?<!& )(?<!with )(?<!free )\b(?:breakfast|brunch)\b(?! (?:is )?incl)")
+"""Not as part of a stay: "bed and breakfast", "breakfast included"."""
+_LATER_MEAL = re.compile(r"(?i)\b(?:lunch|dinner|supper)\b")
 _PLACE_WORDS = {
     Hint.FIRST: "first 1st 1 former",
     Hint.SECOND: "second 2nd 2",
@@ -153,6 +156,12 @@ def of_time(key: str, named: int) -> int:
     half = _BEFORE_NOON if int(time[1]) < 12 else _FROM_NOON
     agreement = 1 << (Hint.NAMED_HALF if half == named else Hint.OTHER_HALF) if named else 0
     return half | agreement | (int(time[1]) < 6) << Hint.SMALL_HOURS
+
+
+def half_of_meal(utterances: Sequence[str]) -> int:
+    """A bare hour mostly means the afternoon or the evening, so only the morning's meals need a hint."""
+    text = "\n".join(utterances)
+    return _BEFORE_NOON if _MORNING_MEAL.search(text) and not _LATER_MEAL.search(text) else 0
 
 
 def _halves(said: Said) -> Bits:

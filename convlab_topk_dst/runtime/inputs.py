@@ -15,7 +15,7 @@ from tokenizers import Tokenizer
 from ..data.dialogues import Exchange
 from ..modeling.batch import Batch
 from ..modeling.config import EncoderShape
-from ..ontology.hints import Hinter, Said, of_time
+from ..ontology.hints import Hinter, Said, half_of_meal, of_time
 from ..ontology.mentions import MentionFinder
 from ..ontology.slots import Ontology
 from ..text.types import PUNCTUATION, Form, Hint, Mention, Tag, Utterance, Word, is_relative
@@ -144,7 +144,7 @@ class Featurizer:
 
     def _hints_of(self, key: str, turn: Turn) -> int:
         """The hints that a mention has by its value."""
-        return of_time(key, turn.half)
+        return of_time(key, turn.half or half_of_meal(turn.text))
 
     def _bits(self, packed: np.ndarray) -> np.ndarray:
         return (packed[..., None] & (1 << np.arange(self.hint_count))).astype(bool)
