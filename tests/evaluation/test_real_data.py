@@ -33,7 +33,7 @@ def test_the_cards_figures_are_the_bundled_weights_own(multiwoz24, name, tmp_pat
         multiwoz24.name, "validation"
     ]
     assert found["joint_goal_accuracy"] == pytest.approx(card["scores"]["joint_goal_accuracy"], abs=0.005)
-    assert found["joint_goal_accuracy_exact"] >= 0.74 and found["request_f1"] >= 0.85
+    assert found["joint_goal_accuracy_exact"] >= 0.75 and found["request_f1"] >= 0.85
     (tmp_path / "predictions.json").write_text(json.dumps(evaluation.rows()))
     assert convlab_scores(tmp_path / "predictions.json")["accuracy"] == found["joint_goal_accuracy"]
 

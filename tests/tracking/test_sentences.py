@@ -54,6 +54,27 @@ CASES = {
         ["We just ate at Pizza Hut and now need a guesthouse in the north"],
         {"restaurant/name": None, "hotel/area": "north"},
     ),
+    "a nationality": (
+        ["I'm Italian and looking for a hotel in the east"],
+        {"restaurant/food": None, "hotel/area": "east"},
+    ),
+    "a date with no today": (
+        ["train to Ely on Monday", "ok", "make it 5 March"],
+        {"train/day": None, "train/destination": "ely"},
+    ),
+    "tomorrow with no today": (
+        ["I need a hotel for 3 nights from Tuesday", "How many people?", "2, but arriving tomorrow"],
+        {"hotel/book day": None, "hotel/book stay": "3"},
+    ),
+    "a date in passing": (
+        ["Book a table for 2 on Friday", "What time?", "7pm. My birthday was on 5 March, by the way"],
+        {"restaurant/book day": "friday"},
+    ),
+    "brunch": (["Book brunch at 10 for 3"], {"restaurant/book time": "10:00"}),
+    "breakfast as part of a stay": (
+        ["Our hotel has breakfast included. Book a restaurant table at 8"],
+        {"restaurant/book time": "20:00"},
+    ),
     "a bare hour": (["breakfast table at 9 for two"], {"restaurant/book time": "09:00"}),
     "a name that starts as a known one": (
         ["tell me about the Fitzwilliam Theatre"],
