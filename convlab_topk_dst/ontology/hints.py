@@ -1,7 +1,7 @@
 """Count and compare what an exchange mentions, which a small network is slow to learn.
 
-A hint decides nothing: the network reads "the second one" or "this evening", and chooses. Released checkpoints were trained
-on these rules, so what they get must not change.
+A hint decides nothing: the network reads "the second one" or "this evening", and chooses. Released checkpoints were
+trained on these rules, so what they get must not change.
 """
 
 from __future__ import annotations
