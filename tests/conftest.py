@@ -37,7 +37,7 @@ def toy_encoder(tmp_path_factory):
 def toy_model(tmp_path_factory, toy_data, toy_encoder):
     """The folder of a tiny top-k tracker that has learnt the toy data.
 
-    Each kind of CPU rounds its way to other weights, and about one run in ten ends with a few mistakes. The tests that
+    Each kind of CPU rounds its way to other weights, and an occasional run ends with a few mistakes. The tests that
     use the tracker are about other things, so such a run is repeated with another seed.
     """
     schema = tmp_path_factory.mktemp("schema") / "schema.json"
