@@ -7,7 +7,7 @@ from typing import Sequence
 import torch
 
 from ..modeling.batch import Batch
-from ..ontology.hints import Said, of_time
+from ..ontology.hints import Said
 from ..ontology.mentions import MentionFinder
 from ..runtime.inputs import Featurizer, in_tokens
 from ..runtime.turns import Tokenized, Turn
@@ -45,6 +45,9 @@ class LegacyFeaturizer(Featurizer):
         relative = in_tokens([mention for mention in found if self.finder.slots_of(mention.key)], user.starts)
         return super()._hinted(turn, system, user)._replace(mentions=turn.mentions + relative)
 
+    def _implied_half(self, turn: Turn) -> int:
+        return 0
+
     def _to_hint(self, utterance: Tokenized) -> Said:
         return utterance.said
 
@@ -52,4 +55,4 @@ class LegacyFeaturizer(Featurizer):
         return []
 
     def _hints_of(self, key: str, turn: Turn) -> int:
-        return relative_hint(key) if is_relative(key) else of_time(key, turn.half)
+        return relative_hint(key) if is_relative(key) else super()._hints_of(key, turn)

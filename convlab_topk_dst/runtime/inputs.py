@@ -94,7 +94,10 @@ class Featurizer:
                 bits[word] = bits.get(word, 0) | 1 << tag
             for word, word_bits in bits.items():
                 hints.update(dict.fromkeys(range(utterance.starts[word], utterance.starts[word + 1]), word_bits))
-        return turn._replace(hints=hints, half=half)
+        return turn._replace(hints=hints, half=half or self._implied_half(turn))
+
+    def _implied_half(self, turn: Turn) -> int:
+        return half_of_meal(turn.text)
 
     def _to_hint(self, utterance: Tokenized) -> Said:
         """A user may choose among times that only a span can take, so lists count every plain reading."""
@@ -144,7 +147,7 @@ class Featurizer:
 
     def _hints_of(self, key: str, turn: Turn) -> int:
         """The hints that a mention has by its value."""
-        return of_time(key, turn.half or half_of_meal(turn.text))
+        return of_time(key, turn.half)
 
     def _bits(self, packed: np.ndarray) -> np.ndarray:
         return (packed[..., None] & (1 << np.arange(self.hint_count))).astype(bool)
