@@ -89,4 +89,4 @@ def _inherits_every_layer(preset: Preset, source: Checkpoint) -> bool:
     if not isinstance(source.model, GeneralModel) or preset.training.inherit != "all":
         return False
     old = source.model.config
-    return replace(preset.model, k=old.k, dropout=old.dropout) == old
+    return replace(preset.model, k=old.k, window=old.window, dropout=old.dropout) == old

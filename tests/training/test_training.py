@@ -106,6 +106,16 @@ def test_new_heads_are_trained_on_a_fixed_encoder(cli, toy_model, few, tmp_path)
     assert new["meaning.weight"].abs().max() < old["meaning.weight"].abs().max() / 10
 
 
+@pytest.mark.parametrize("window", [1, 3])
+def test_another_window_keeps_what_was_learnt_of_near_turns(cli, toy_model, few, tmp_path, window):
+    flags = ["--init-from", toy_model, "--set", "learning_rate=0", "encoder_learning_rate=0", f"window={window}"]
+    cli("train", "--data", few, "--output", tmp_path / "model", "--epochs", 0.2, *flags, brief=True)
+    old, new = weights(toy_model), weights(tmp_path / "model")
+    tables = [name for name in old if name.endswith("turn_bias.table")]
+    assert len(tables) == 4 and all(new[name].shape[1] == window + 1 for name in tables)
+    assert all(torch.allclose(old[name][:, :2], new[name][:, :2], atol=1e-6) for name in tables)
+
+
 def test_a_source_with_the_datas_slots_keeps_its_ontology_and_the_data_extends_it(cli, toy_model, tmp_path):
     source, files = Tracker.from_pretrained(toy_model, precision="fp32"), toy.files(train=8, held_out=2)
     source.add_values("cafe", "place", ["station"], aliases={"station": ["terminus"]})
