@@ -58,11 +58,20 @@ def round_weights(weight: Tensor, paired: bool) -> tuple[Tensor, Tensor]:
 
 
 def matmul(g: Graph, out: Value, left: Any, right: Any, alpha: float = 1.0) -> str:
+    scattered = g.made_by(left, "ScatterElements") if isinstance(left, Value) else None
+    if scattered:
+        return _sparse_product(g, *scattered.inputs[1:], right)
     turned = g.made_by(right, "Transpose") if isinstance(right, Value) else None
     order = list(range(len(right.shape)))
     if turned and turned.attributes["perm"] == [*order[:-2], order[-1], order[-2]]:
         return g("FusedMatMul", left, turned.inputs[0], transB=1, alpha=alpha)
     return g("FusedMatMul", left, right, alpha=alpha)
+
+
+def _sparse_product(g: Graph, places: str, weights: str, right: Value) -> str:
+    """Top-k attention's weights are zero but at k places of a row, so only those rows of ``right`` are summed."""
+    rows = g("GatherND", right, g("Unsqueeze", places, [-1]), batch_dims=len(right.shape) - 2)
+    return g("Squeeze", g("MatMul", g("Unsqueeze", weights, [-2]), rows), [-2])
 
 
 def einsum(g: Graph, out: Value, equation: str, left: Any, right: Any) -> str:
