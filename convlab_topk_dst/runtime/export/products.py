@@ -60,7 +60,8 @@ def round_weights(weight: Tensor, paired: bool) -> tuple[Tensor, Tensor]:
 def matmul(g: Graph, out: Value, left: Any, right: Any, alpha: float = 1.0) -> str:
     scattered = g.made_by(left, "ScatterElements") if isinstance(left, Value) else None
     if scattered:
-        return _sparse_product(g, *scattered.inputs[1:], right)
+        _, places, weights = scattered.inputs
+        return _sparse_product(g, places, weights, right)
     turned = g.made_by(right, "Transpose") if isinstance(right, Value) else None
     order = list(range(len(right.shape)))
     if turned and turned.attributes["perm"] == [*order[:-2], order[-1], order[-2]]:
