@@ -2,9 +2,15 @@
 
 from __future__ import annotations
 
+import json
+import os
+import subprocess
+import sys
 from contextlib import suppress
+from functools import partial
 from itertools import cycle, islice
-from typing import Any, Callable, Iterator, Sequence
+from tempfile import TemporaryDirectory
+from typing import Any, Callable, Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -12,6 +18,7 @@ from ..data.corpus import Corpus
 from ..data.dialogues import Dialogue
 from ..errors import TrackerError
 from ..pipeline.state import new_state, update_state
+from ..runtime.graph_store import FOLDER_SETTING
 from ..tracking.tracker import Tracker
 from .timing import seconds
 
@@ -34,6 +41,17 @@ def of_tracker(tracker: Tracker, dialogues: Sequence[Dialogue], everyone: Sequen
     slot = next(slot for slot in tracker.ontology.slots if slot.kind == "text" and slot.values)
     with suppress(TrackerError):  # A paper preset takes no more values.
         yield "add_values, one name", _median(lambda name: tracker.add_values(slot.domain, slot.name, [name]))
+
+
+def of_command(options: Mapping[str, Any], dialogue: Dialogue) -> Timings:
+    """The whole process, with these flags. The first finds no graph in its cache, as on a new machine."""
+    flags = [f"--{name.replace('_', '-')}={value}" for name, value in options.items() if value is not None]
+    command, line = [sys.executable, "-m", "convlab_topk_dst", "track", *flags], json.dumps(_unified(dialogue))
+    with TemporaryDirectory() as cache:
+        environment = {**os.environ, FOLDER_SETTING: cache}
+        track = partial(subprocess.run, command, input=line.encode(), env=environment, capture_output=True, check=True)
+        yield "the first track command", 1000 * seconds(track)
+        yield "a later one", 1000 * seconds(track)
 
 
 def of_schemas(corpus: Corpus, dialogues: Sequence[Dialogue], options: dict[str, Any]) -> Timings:

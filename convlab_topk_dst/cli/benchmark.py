@@ -35,7 +35,11 @@ def run(options: Namespace) -> None:
     found["path"] = tracker.engine.path
     if options.interfaces:
         placement = {"device": options.device, "precision": options.precision}
-        timings = [*interfaces.of_tracker(tracker, some, dialogues), *interfaces.of_schemas(corpus, some, placement)]
+        timings = [
+            *interfaces.of_tracker(tracker, some, dialogues),
+            *interfaces.of_command({"model": options.model, **model_options(options)}, some[0]),
+            *interfaces.of_schemas(corpus, some, placement),
+        ]
         found["interfaces"] = [{"work": work, "milliseconds": time} for work, time in timings]
     elif options.strain:
         found["long_dialogue"] = strain.long_dialogue(tracker, some)

@@ -155,5 +155,5 @@ def test_the_benchmark_measures_every_figure(cli, toy_model, toy_data, toy_encod
 def test_the_benchmark_times_each_interface(cli, toy_data, toy_model):
     arguments = "benchmark", "--interfaces", "--model", toy_model, "--data", toy_data, "--dialogues", 2, "--json"
     rows = json.loads(cli(*arguments).out)["interfaces"]
-    named = {"update, a turn", "track_batch, a turn", "from_schema", "update, a schema of 1,002 slots"}
+    named = {"update, a turn", "track_batch, a turn", "a later one", "from_schema", "update, a schema of 1,002 slots"}
     assert named <= {row["work"] for row in rows} and all(row["milliseconds"] > 0 for row in rows)
