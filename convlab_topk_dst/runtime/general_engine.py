@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, Sequence, cast
 
 import torch
 
@@ -17,7 +17,10 @@ from ..modeling.schema_encoder import SchemaVectors
 from .engine import Engine
 from .export.kinds import Kernels
 from .graph_network import GraphNetwork
-from .rivals import RivalsInterpreter
+from .interpreter import Interpreter, Logits
+from .reading import Reading
+from .rivals import with_rivals
+from .turns import Turn
 
 if TYPE_CHECKING:
     from .export.recording import Tensors
@@ -27,8 +30,19 @@ _SCHEMA_EXAMPLES = ((5, 7, 37, 31, 41, 9), (2, 25, 29, 47, 11, 7))
 """The domains, bare slots, slots, values, different words, and words of a description, of the graph's two runs."""
 
 
+class GeneralInterpreter(Interpreter):
+    """Its slots may differ in little but a word of their descriptions, so they are rivals for the same words."""
+
+    _spell = staticmethod(Turn.value)
+
+    def __call__(
+        self, logits: Logits, dialogues: Sequence[Sequence[Turn]], seen: Sequence[Sequence[Turn]]
+    ) -> list[list[Reading]]:
+        return super().__call__(logits._replace(events=with_rivals(logits.events, len(self._events))), dialogues, seen)
+
+
 class GeneralEngine(Engine):
-    _interpreter = RivalsInterpreter
+    _interpreter = GeneralInterpreter
 
     def _graphs_from(self, twin: Engine | None) -> dict[int, Any]:
         return twin._graphs if twin else {}

@@ -29,6 +29,8 @@ class Logits(NamedTuple):
 
 
 class Interpreter:
+    _spell = staticmethod(Turn.typed)
+
     def __init__(self, events: Sequence[Event], slots: Sequence[int], finder: MentionFinder, holds: bool) -> None:
         """``events`` names the logits' first columns, and ``slots`` has the ontology's position of each row.
 
@@ -70,7 +72,7 @@ class Interpreter:
             turn, first = _place(seen[row], column - spans)
             stops = logits.stops[row, at, slot] if logits.stops.ndim > 2 else logits.stops[row]
             for last, chance in _ends(turn, first, stops[column - spans :]):
-                key, share = self._finder.link(position, turn.typed(first, last)), math.exp(score) * chance
+                key, share = self._finder.link(position, self._spell(turn, first, last)), math.exp(score) * chance
                 odds[key] = odds.get(key, 0.0) + share
                 if turn is dialogues[row][at] and share > _HEARD:
                     said = reading.said | {key} if first >= turn.user_start else reading.said

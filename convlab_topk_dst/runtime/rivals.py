@@ -2,27 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Sequence
-
 import numpy as np
-
-from .interpreter import Interpreter, Logits
-from .reading import Reading
-from .turns import Turn
 
 _RIVALRY = 0.4
 """At 1, two slots that are equally sure of the same words would each get one half. Below it they both take them, as a
 billing and a delivery address may, and only a slot that is clearly less sure gives way."""
 _NEGLIGIBLE_LOG_ODDS, _LARGEST_LOG_ODDS = -12.0, 30.0
-
-
-class RivalsInterpreter(Interpreter):
-    """For the general network, whose slots may differ in little but a word of their descriptions."""
-
-    def __call__(
-        self, logits: Logits, dialogues: Sequence[Sequence[Turn]], seen: Sequence[Sequence[Turn]]
-    ) -> list[list[Reading]]:
-        return super().__call__(logits._replace(events=with_rivals(logits.events, len(self._events))), dialogues, seen)
 
 
 def with_rivals(events: np.ndarray, first_pointed: int) -> np.ndarray:

@@ -6,6 +6,7 @@ from typing import Mapping, NamedTuple, Sequence
 
 from ..data.dialogues import Exchange
 from ..ontology.hints import Said
+from ..text.possessives import without_possessive
 from ..text.types import Form, Mention, Word
 
 
@@ -31,6 +32,10 @@ class Turn(NamedTuple):
     def typed(self, first: int, last: int) -> str:
         """A span of tokens, as it was typed."""
         return self.text[first >= self.user_start][self.firsts[first].start : self.lasts[last].end]
+
+    def value(self, first: int, last: int) -> str:
+        """The same, without an 's that only says whose the next word is."""
+        return without_possessive(self.text[first >= self.user_start], self.firsts[first].start, self.lasts[last].end)
 
     def said(self) -> frozenset[str]:
         """The keys of the values that the user mentions, other than inside a longer name."""

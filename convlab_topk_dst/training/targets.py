@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import Iterator, NamedTuple, Sequence
 
 import numpy as np
@@ -150,7 +150,11 @@ class TargetFinder:
 def _spans(turn: Turn, phrases: Phrases, offset: int) -> Iterator[tuple[int, int, str]]:
     for is_user in (False, True):
         words = [edges for edges in zip(turn.firsts, turn.lasts) if (edges[0] >= turn.user_start) == is_user]
-        for first, last, spelling in phrases.find([letters(turn.typed(*edges)) or "?" for edges in words]):
+        # An 's inside a value stays, and one at its end may not.
+        readings = dict.fromkeys(
+            tuple(letters(read(*edges)) or "?" for edges in words) for read in (turn.typed, turn.value)
+        )
+        for first, last, spelling in dict.fromkeys(chain.from_iterable(map(phrases.find, readings))):
             if words[last][1] - words[first][0] < MAX_SPAN_TOKENS:
                 yield offset + words[first][0], offset + words[last][1], spelling
 

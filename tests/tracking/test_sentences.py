@@ -80,6 +80,7 @@ CASES = {
         ["tell me about the Fitzwilliam Theatre"],
         {"attraction/name": "fitzwilliam theatre"},
     ),
+    "an owner": (["What's the Copper Pot's number? It's a restaurant"], {"restaurant/name": "copper pot"}),
     "an odd time": (["I need a train that leaves after 4:52 pm."], {"train/leave at": "16:52"}),
     "a morning time": (["My taxi has to arrive by 7:05 am."], {"taxi/arrive by": "07:05"}),
     "a venue without its the": (["Is there a restaurant called Gandhi?"], {"restaurant/name": "the gandhi"}),

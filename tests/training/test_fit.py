@@ -108,6 +108,14 @@ def test_a_long_dialogue_is_learnt_in_passages_that_know_the_state_before_them()
     assert (first.before, second.before) == ({}, first.states[-1])
 
 
+@pytest.mark.parametrize(("text", "label"), [("for Ada's birthday", "Ada"), ("for ada's pantry", "ada's pantry")])
+def test_a_span_is_taught_with_or_without_its_possessive(tracker, text, label):
+    turn = tracker.checkpoint.featurizer.turn(Exchange("", text))
+    finder = TargetFinder(tracker.ontology, tracker.checkpoint.model.schema, [turn], window=8)
+    finder.add(Passage([Exchange("", text)], [{"order/note": label}]))
+    assert [turn.value(start, end) for _, _, start, end in finder.targets().spans.tolist()] == [label]
+
+
 def test_the_right_events_are_those_that_give_the_label(tracker):
     exchanges = [Exchange("", "3 on Friday, for Ada"), Exchange("OK.", "two more, and no note")]
     first = {"order/count": "3", "order/day": "2027-03-05", "order/note": "Ada"}
