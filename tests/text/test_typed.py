@@ -53,7 +53,10 @@ def after_shifts(text, value):
     3-7 April => 2027-04-03 2027-04-07 | April 3 to 7 => 2027-04-03 2027-04-07 | April 3 10am => 2027-04-03
     from the 30th to the 2nd of May => 2027-04-30 2027-05-02 | 3 May, back on the 7th => 2027-05-03 2027-05-07
     31 February => | 13/13/2027 => | for 2 may I ask => | the second one => | on the 3rd floor => | for 3 days =>
-    we'd like the first table =>
+    we'd like the first table => | the race is on 25 April, so I'll come on the 23rd => 2027-04-25 2027-04-23
+    28 April, and back on the 2nd => 2027-04-28 2027-05-02 | saterday => 2027-03-13 | next wensday => 2027-03-17
+    Mar15 => 2027-03-15 | 15MAR2028 => 2028-03-15 | 15 Febuary => 2028-02-15 | 2027-03-15T14:30 => 2027-03-15
+    a sundae => | Jaguars 3 => | 2morrow => 2027-03-11 | remember 3 things => | a weekday => | someday => | midday => | a funday =>
     """),
 )
 def test_the_likeliest_date(text, expected):
@@ -65,6 +68,7 @@ def test_the_likeliest_date(text, expected):
     [
         ("5 March", Form.PAST, "2027-03-05"),
         ("on Monday", Form.PAST, "2027-03-08"),
+        ("4/15-4/28", Form.DATE, "2027-04-15"),
         ("5/4", Form.ALTERNATIVE, "2027-05-04"),
         ("next Friday", Form.ALTERNATIVE, "2027-03-12"),
     ],
@@ -100,6 +104,8 @@ def test_without_today_a_date_needs_its_year():
     twelve hundred and fifty => 1250 | thirty to forty thousand => 30000 40000 | five foot ten => 70 | 2½ => 2.5
     a school group, 18 pupils and 3 teachers => 21 | half a tonne => 0.5 500
     24 scouts and 5 leaders => 29 | me my bf and his sister => 3 | me n the missus plus 3 kids => 2 5 | 007 => 7
+    a hundred ish => 100 | 250ish => 250 | 12 000 euros => 12000 | €1.234,56 => 1234.56 | .5 => 0.5 | 3/4 inch => 0.75
+    R500 => 500 | N4,500 => 4500
     """),
 )
 def test_a_number_is_offered(text, expected):
@@ -128,6 +134,20 @@ def test_a_duration_has_one_form_for_each_unit():
 )
 def test_a_time_is_offered(text, expected):
     assert set(expected.split()) <= {key for _, key, _ in offers(text)}
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    table("""
+    6-11pm => 18:00 23:00 | 9 - 11 am => 09:00 11:00 | 10–12pm => 10:00 12:00 | April 3 10am => 10:00
+    Mar 12 12 pm => 12:00 | 4/3 11am => 11:00 | room 4 10am => 10:00 | for 2 10am => 10:00
+    2027-03-15T14:30:00Z => 14:30 | noonish => 12:00
+    7-30pm => 19:30 | six-ten pm => 18:10 | seven ten pm => 19:10 | the 3rd of May 7 10 pm => 19:10
+    """),
+)
+def test_an_hour_after_a_ranges_start_or_a_date_is_not_taken_for_minutes(text, expected):
+    times = {key for _, key, form in offers(text) if reading_type(key) == "time" and form == Form.EXACT}
+    assert times == set(expected.split())
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ from .spelt_dates import DAY, Dated, calendar_dates
 _JOIN = r"(?:-|to|until|till|til|through|thru|and|or|/)"
 _DAY_BEFORE = re.compile(rf" (?P<day>{DAY}) {_JOIN}(?: the)? $")
 _DAY_AFTER = re.compile(rf" {_JOIN}(?: the)? (?P<day>{DAY})(?= )")
-_LONGEST_STAY = 120
+_LONGEST_STAY, _FEW_DAYS = 120, 7
 _TWO_TODAYS = date(2025, 1, 1), date(2026, 1, 1)
 
 
@@ -93,14 +93,20 @@ def _range_ends(line: Line, dated: Dated) -> Iterator[Dated]:
 
 
 def _beside_neighbours(line: Line, dates: list[Dated], at: int) -> Dated:
-    """An open day after another date is likelier to follow that date than today: "3 April, and back on the 7th"."""
+    """An open day after another date is likelier to follow that date than today: "3 April, and back on the 7th".
+
+    One that is a few days short of it is in the same month: "the race is on 25 April, so I'll come on the 23rd".
+    """
     dated = dates[at]
     if not at or not dated.open_day or dates[at - 1].encloses:
         return dated
     if not {"not", "no", "or", "sorry", "mean", "instead"}.isdisjoint(line.texts[dates[at - 1].last : dated.first]):
         return dated
-    following = shifted(f" next {dated.open_day} days", dates[at - 1].choices[Form.DATE].isoformat())
-    plain = dated.choices[Form.DATE]
+    neighbour, plain = dates[at - 1].choices[Form.DATE], dated.choices[Form.DATE]
+    following = shifted(f" next {dated.open_day} days", neighbour.isoformat())
+    if following and dated.open_day.isdecimal() and 0 < neighbour.day - int(dated.open_day) <= _FEW_DAYS:
+        near = {Form.DATE: neighbour.replace(day=int(dated.open_day)), Form.ALTERNATIVE: date.fromisoformat(following)}
+        return dated._replace(choices={**dated.choices, **near}) if near[Form.DATE] >= plain else dated
     if not following or following == plain.isoformat() or date.fromisoformat(following) - plain > timedelta(days=366):
         return dated
     return dated._replace(choices={**dated.choices, Form.DATE: date.fromisoformat(following), Form.ALTERNATIVE: plain})

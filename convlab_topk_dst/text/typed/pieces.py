@@ -3,28 +3,40 @@
 from __future__ import annotations
 
 import re
-import unicodedata
+from functools import lru_cache
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
 
 from ..types import Word
+from ..v2.days import WEEKDAYS
 from ..v2.line import Line
+from .spelt_dates import MONTH
 
 _SIGNS = {"-": "-", "–": "-", "—": "-", "/": "/", "⁄": "/"}
 _MAY_HAVE_PIECES = re.compile(rf"\d[a-zA-Z]|[a-zA-Z]\d|[{''.join(_SIGNS)}]")
 _JOINED = re.compile(
-    r"(\d+)(?!(?:st|nd|rd|th|[ap]m|moro|nite)$)([a-z]+|m2)|(x|gbp|usd|eur|rs)(\d+)|(\d+)([xhkm]|ft)(\d+)([a-z]*)"
+    r"(\d+)(?!(?:st|nd|rd|th|[ap]m|moro|morrow|nite)$)([a-z]+|m2)|(x|gbp|usd|eur|rs)(\d+)|(\d+)([xhkm]|ft)(\d+)([a-z]*)"
     r"|([1-9]\d*)([a-z]*)([-/])(?:([1-9]\d*)([a-z]*)|([a-z]+))|([0-2]\d[0-5][05])(-)([0-2]\d[0-5][05])"
+    r"|(\d\d?)(/)(\d\d?)(-)(\d\d?)(/)(\d\d?)|([\d/]{8,10})(-)([\d/]{8,10})"
+    rf"|({MONTH})(\d\d?(?:st|nd|rd|th)?)|(\d\d?(?:st|nd|rd|th)?)({MONTH})(\d\d(?:\d\d)?)?"
 )
 _POSTCODE = re.compile(r"[a-z]{1,2}\d[a-z\d]?")
 _CUT_NUMBER = re.compile(
-    r"(?=[\d½¼¾])(?<![\d,.])(?:(?:(?P<lakhs>\d\d?(?:,\d\d)+,\d{3})|\d{1,4},\d\d?)(?![\d:]|[,.]\d)"
-    r"|(?:(?P<whole>\d{1,4}) ?)?(?P<fraction>[½¼¾]))"
+    r"(?=[\d½¼¾.])(?<![\d,.])(?:(?P<digits>\d\d?(?:,\d\d)+,\d{3}|(?<!\d )[1-9]\d{0,2}(?:\s\d{3})+(?!\s\d)"
+    r"|(?:(?<=\b[NR])|(?<=\bRM))\d\d+|(?<=\b[NR])\d{1,3}(?:,\d{3})+)(?![\d:]|[,.]\d)"
+    r"|(?P<continental>(?:\d{1,4}|\d{1,3}(?:\.\d{3})+),\d\d?)(?![\d:]|[,.]\d)|(?<!\S)(?P<decimals>\.\d+)"
+    r"|(?:(?P<whole>\d{1,4}) ?)?(?P<fraction>[½¼¾]|(?<![\d/])(?:1/2|[13]/4)(?![\d/])))"
 )
+_FRACTIONS = {"½": 0.5, "¼": 0.25, "¾": 0.75, "1/2": 0.5, "1/4": 0.25, "3/4": 0.75}
+_CALENDAR_WORDS = (*WEEKDAYS, "january", "february", "september", "october", "november", "december")
 _CONTRACTIONS = {"wed": "we'd", "ill": "i'll"}
 """Without its apostrophe, each is another word that the rules look for."""
 
 
 def in_pieces(line: Line, text: str) -> Line:
-    if not _MAY_HAVE_PIECES.search(text) and _CONTRACTIONS.keys().isdisjoint(line.texts):
+    is_plain = _CONTRACTIONS.keys().isdisjoint(line.texts) and list(map(_mended, line.texts)) == line.texts
+    if is_plain and not _MAY_HAVE_PIECES.search(text):
         return line
     pieces: list[Word] = []
     for at, word in enumerate(line.words):
@@ -39,19 +51,30 @@ def in_pieces(line: Line, text: str) -> Line:
         elif word.text in _CONTRACTIONS and word.end - word.start > len(word.text):
             pieces.append(word._replace(text=_CONTRACTIONS[word.text]))
         else:
-            pieces.append(word)
+            pieces.append(word._replace(text=_mended(word.text)))
     return Line(pieces)
 
 
+@lru_cache(maxsize=65536)
+def _mended(word: str) -> str:
+    """The weekday or month that "saterday" or "febuary" means, or else the word itself. "Sundae" means none."""
+    is_day = word.endswith("day")
+    alike = [name for name in _CALENDAR_WORDS if name[0] == word[0] and name.endswith("day") == is_day]
+    nearest = process.extractOne(word, alike, scorer=OSA.distance, score_cutoff=2 if len(word) > 6 and is_day else 1)
+    return nearest[0] if nearest else word
+
+
 def cut_numbers(text: str) -> Line:
-    """The numbers that ``v2`` cuts in two: India's 8,64,500, the continent's 4,5, and 2½."""
+    """The numbers that ``v2`` cuts or joins to a letter: 8,64,500 and 12 000, R500, 1.234,5 and .5, 2½ and 3/4."""
     return Line([Word(_in_digits(match), *match.span()) for match in _CUT_NUMBER.finditer(text)])
 
 
 def _in_digits(number: re.Match[str]) -> str:
     if number["fraction"]:
-        return str(int(number["whole"] or 0) + unicodedata.numeric(number["fraction"]))
-    return number[0].replace(",", "" if number["lakhs"] else ".")
+        return str(int(number["whole"] or 0) + _FRACTIONS[number["fraction"]])
+    if number["continental"]:
+        return number[0].replace(".", "").replace(",", ".")
+    return f"0{number[0]}" if number["decimals"] else re.sub(r"\D", "", number[0])
 
 
 def _may_be_joined(before: str, after: str) -> bool:

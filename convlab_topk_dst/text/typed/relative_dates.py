@@ -16,7 +16,7 @@ from .amounts import Amount, ordinal
 from .keys import day_of_month, next_weekday
 from .spelt_dates import MONTH, WEEKDAY, WEEKDAY_NUMBERS, Choices, Dated, around, month_number, yearly
 
-TOMORROW = ("tomorrow", "tommorow", "tomorow", "tommorrow", "tmrw", "tmr", "tmw", "tomoz", "tomoro", "2moro")
+TOMORROW = ("tomorrow", "tommorow", "tomorow", "tommorrow", "tmrw", "tmr", "tmw", "tomoz", "tomoro", "2moro", "2morrow")
 _NEAR_DAYS = {
     **dict.fromkeys(("today", "todays", "tonight", "tonights", "tonite", "this morning", "this afternoon"), 0),
     **dict.fromkeys(
@@ -24,7 +24,7 @@ _NEAR_DAYS = {
     ),
     **dict.fromkeys((*TOMORROW, "tomorrows"), 1),
     **{f"day after {name}": 2 for name in TOMORROW},
-    **dict.fromkeys(("yesterday", "yesterdays", "last night", "last nights"), -1),
+    **dict.fromkeys(("yesterday", "yesterdays", "yday", "last night", "last nights"), -1),
     **dict.fromkeys(("day before yesterday", "night before last"), -2),
 }
 _HOLIDAYS = {

@@ -13,7 +13,7 @@ _AFTER_MIDNIGHT = re.compile(r" (?:12[:.](?P<minute>[0-5]\d)|half (?:past )?12)(
 _IN_24_HOURS = re.compile(
     r" (?:(?P<hour>1[3-9]|2[0-3]) h|(?:(?<=- )|(?=\d{4} - ))(?P<figures>(?:[01]\d|2[0-3])[0-5][05]))(?= )"
 )
-_RANGE = re.compile(r" (?P<start>1[0-2]|[1-9]) - (?P<end>1[0-2]|[1-9])(?= )")
+_RANGE = re.compile(r" (?P<start>1[0-2]|[1-9]) - (?P<end>1[0-2]|[1-9])(?= (?![ap] ?m ))")
 _WITHOUT_HOUR = re.compile(
     r" (?P<minutes>5|10|20|25|quarter|half) (?P<side>past|to)(?= (?:$|(?:[.,?]|then|please|instead|if|is|would) ))"
 )

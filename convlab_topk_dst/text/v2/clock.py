@@ -5,29 +5,30 @@ from __future__ import annotations
 import re
 
 from ..types import PUNCTUATION, Form, Word
+from .days import MONTHS, NTH
 from .dial import CLOCK, Time, hour_of, time_of
 from .line import COUNTED, Line, TiedMention, either, vocabulary
 
 _LEADS = vocabulary("at by after before around until till til than")
 _COUNT_LEADS = vocabulary("for of are be just only were")
 _BEFORE_ONE = _LEADS | vocabulary("for about it say maybe between from to and or") | {"", *PUNCTUATION}
-_MONTHS = "january february march april june july august september october november december"
 _LABELS = vocabulary(
     "number ref reference code postcode pin id tr room flight flat apartment suite unit gate seat platform box "
     "extension ext phone order account version year since price fare fee cost costs rating rated "
     "budget total balance deposit £ $ € ¥ ₹"
 )
-_BEFORE_YEAR = vocabulary(f"in {_MONTHS}")
+_BEFORE_YEAR = vocabulary("in january february march april june july august september october november december")
 _STREETS = vocabulary("street st road rd avenue ave lane drive boulevard blvd way court highway terrace")
 _JOINS = vocabulary("and to or until till til through")
 _DASHES = vocabulary("- – — /")
 _SIDES = {"past": 1, "after": 1, "to": -1, "till": -1, "til": -1, "before": -1, "of": -1}
 
-_MAY_HOLD_TIME = re.compile(r" (?:\d|(?:one|noon|midday|midnight)(?= ))")
+_MAY_HOLD_TIME = re.compile(r" (?:\d|(?:one|noon|midday|midnight)(?:ish)?(?= ))")
 _COUNTED = re.compile(f" {COUNTED}")
 _MONEY = re.compile(r" (?:pounds?|gbp|euros?|dollars?|minutes) ")
 _ADDRESS = re.compile(rf"(?: (?!(?:from|to|at|on|in|for|by|and|the) )[a-z]+){{1,2}} {either(_STREETS)} ")
 _OPEN_TIME = re.compile(r"(1[0-2]|[1-9]|one)(?:[:.]([0-5]\d))?")
+_ENDS_A_DAY = re.compile(rf"\d\d?$|{NTH}$|of$")
 _POSTCODE = re.compile(r"[a-z]{1,2}\d\d?")
 
 
@@ -59,7 +60,7 @@ class _Reader:
         if not match:
             return
         first, last = line.run(*match.span())
-        if not self._is_free(first):
+        if not self._is_free(first) or self._has_two_hours(match, first):
             return
         half = match["half"] or match["letter"] or match["part"] or match["later"] or match["tonight"]
         time, sure = time_of(match, half), self._is_sure(match, first, last)
@@ -75,6 +76,18 @@ class _Reader:
             self._offer(time, first, last)
         elif match["hour"] != "0" and (match["hour"] != "one" or line.at(first - 1) in _BEFORE_ONE):
             self._offer(time_of(match, None), first, first, Form.BARE_HOUR)
+
+    def _has_two_hours(self, match: re.Match[str], first: int) -> bool:
+        """Whether what looks like the minutes is an hour by itself: "6-11pm", "April 3 10am", "4/3 11am"."""
+        if match["mark"] != " " or match["minute"] not in ("10", "11", "12") or not match["half"]:
+            return False
+        line, hour = self.line, self.line.words[first]
+        is_range = self.text[hour.start].isdecimal() and self._gap_after(first) in _DASHES
+        is_day = line.at(first - 1) in MONTHS and not _ENDS_A_DAY.match(line.at(first - 2))
+        return is_range or is_day or self.text.endswith("/", 0, hour.start) or self._is_labelled(first)
+
+    def _gap_after(self, position: int) -> str:
+        return self.text[self.line.words[position].end : self.line.words[position + 1].start].strip()
 
     def _is_sure(self, match: re.Match[str], first: int, last: int) -> bool | None:
         """Whether these words are surely a time, or possibly one; ``None`` if they are not."""
@@ -93,7 +106,7 @@ class _Reader:
             small = hour != "one" and int(hour) <= 12 and not _POSTCODE.fullmatch(before)
             house = match["letter"] == "a" and mark != "." and (mark == "" or not led)
             return True if small and not house and not _ADDRESS.match(line.text, match.end()) else None
-        if match["ish"]:
+        if match["ish"] and (mark or not match["minute"]):
             return True
         if not match["minute"]:
             if match["part"] and not led:
@@ -160,7 +173,7 @@ class _Reader:
             start, _, word = self.rewritten[-1]
             text = word.text if self.readings[-1].form == Form.AFTERNOON else ""
         typed, before = _OPEN_TIME.fullmatch(text), line.at(start - 1)
-        if not typed or not (join or self.text[line.words[stop].end : line.words[first].start].strip() in _DASHES):
+        if not typed or not (join or self._gap_after(stop) in _DASHES):
             return
         minutes = hour_of(typed[1]) % 12 * 60 + int(typed[2] or 0)
         if join == "or":

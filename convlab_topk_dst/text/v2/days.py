@@ -20,14 +20,14 @@ SURE_SHORT_DAYS = {
 }
 
 _MONTH_NAMES = "january february march april may june july august september october november december"
-_MONTHS = {name[:end]: at for at, name in enumerate(_MONTH_NAMES.split(), 1) for end in (3, None)}
-_MONTHS["sept"] = 9
+MONTHS = {name[:end]: at for at, name in enumerate(_MONTH_NAMES.split(), 1) for end in (3, None)}
+MONTHS["sept"] = 9
 _ORDINAL_NAMES = (
     "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth "
     "fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"
 )
 ORDINALS = {"thirtieth": 30, **{name: at for at, name in enumerate(_ORDINAL_NAMES.split(), 1)}}
-_MONTH = either(_MONTHS)
+_MONTH = either(MONTHS)
 NTH = rf"(?:\d\d?(?:st|nd|rd|th)|(?:[23]0 )?{either(ORDINALS)})"
 _DAY = rf"(?:{NTH}|\d\d?(?! {COUNTED}))"
 _TOMORROW = "(?:tomm?orr?ow|tmrw?)"
@@ -110,8 +110,8 @@ def _dates(match: re.Match[str], today: datetime.date) -> list[datetime.date]:
     if match["which"]:
         return _real([months[match["which"] == "next"]])
     if match["year"]:
-        return _real([(int(match["year"]), _MONTHS[name], day)])
-    coming = [(today.year + step, _MONTHS[name], day) for step in range(9)] if name else months
+        return _real([(int(match["year"]), MONTHS[name], day)])
+    coming = [(today.year + step, MONTHS[name], day) for step in range(9)] if name else months
     return [date for date in _real(coming) if date.toordinal() >= today.toordinal()][:1]
 
 

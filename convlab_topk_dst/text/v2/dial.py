@@ -12,7 +12,7 @@ _NAMED = {"noon": 12, "midday": 12, "midnight": 0}
 _DAY_PART = "morning|afternoon|evening|night"
 # The second number is no minute in "for 2 19 30", "for 2 11 am", "for 2 10 past 6" and "at 7 12 people".
 _NO_MINUTE = (
-    r"(?<=for \d )(?:1[12] ?[ap] ?m|(?:10|20|25) to \d+) "
+    r"(?<=for \d )(?:1[12] ?[ap] ?m|(?:10|20|25) to \d+) |(?<=for [1-5] )10 ?a ?m "
     rf"|\d\d (?:o ?clock|past |(?:people|persons|guests|adults|nights|of us) |[0-5]\d (?!{COUNTED}))"
 )
 CLOCK = re.compile(

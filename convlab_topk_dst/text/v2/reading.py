@@ -17,6 +17,8 @@ from .tokens import split, without_stray_punctuation
 
 _FILLERS = vocabulary("um umm ummm uh uhh uhm er erm")
 _NUMBER = re.compile(r"-?\d{1,4}(?:\.\d+)?")
+_ISO_T = re.compile(r"T(?<=\d{4}-\d\d-\d\dT)(?=\d\d:)")
+"""Between a date and its time."""
 _WORDS_WITH_READINGS = {
     "one": ("1", Form.EXACT),
     **{day: (day, Form.EXACT) for day in WEEKDAYS},
@@ -35,7 +37,7 @@ def read(text: str, today: datetime.date | None = None) -> Utterance:
 
 def plain_line(text: str) -> Line:
     """The words of a text, with numbers in digits, before any time or date is rewritten."""
-    return full_days(Line(in_digits(without_stray_punctuation(_without_fillers(split(text), text)))))
+    return full_days(Line(in_digits(without_stray_punctuation(_without_fillers(split(_ISO_T.sub(" ", text)), text)))))
 
 
 def read_line(line: Line, text: str, today: datetime.date | None = None) -> Utterance:
