@@ -9,10 +9,11 @@ from .v2.line import vocabulary
 
 _POSSESSIVE = re.compile(r"(?<=\w)['’]s (?P<next>[a-z]+|\d+(?:st|nd|rd|th))\b")
 _NOT_OWNED = frozenset(WEEKDAYS) | vocabulary(
-    "a about across after afterwards again also an and any around as at because before both but by can could did do does "
-    "during first for from had has have he here i if in instead is it its just like may might must near next now of off ok "
-    "okay on one or over please pls plz right seems she should since so sounds still thanks that the then there they this "
-    "till to today tomorrow tonight too until was we were when where which while will with works would yeah yes you "
+    "a about across after afterwards again also an and any around as at because before both but by can could did do "
+    "does during first for from had has have he here i if in instead is it its just like may might must near next now "
+    "of off ok okay on one or over please pls plz right seems she should since so sounds still thanks that the then "
+    "there they this till to today tomorrow tonight too until was we were when where which while will with works "
+    "would yeah yes you "
     "bar cafe guesthouse hotel pub restaurant"
 )
 """What follows a whole name, as in "Luigi's at eight" and "Luigi's restaurant"."""

@@ -56,7 +56,8 @@ def after_shifts(text, value):
     we'd like the first table => | the race is on 25 April, so I'll come on the 23rd => 2027-04-25 2027-04-23
     28 April, and back on the 2nd => 2027-04-28 2027-05-02 | saterday => 2027-03-13 | next wensday => 2027-03-17
     Mar15 => 2027-03-15 | 15MAR2028 => 2028-03-15 | 15 Febuary => 2028-02-15 | 2027-03-15T14:30 => 2027-03-15
-    a sundae => | Jaguars 3 => | 2morrow => 2027-03-11 | remember 3 things => | a weekday => | someday => | midday => | a funday =>
+    a sundae => | Jaguars 3 => | 2morrow => 2027-03-11 | remember 3 things =>
+    a weekday => | someday => | midday => | a funday =>
     """),
 )
 def test_the_likeliest_date(text, expected):
