@@ -162,6 +162,7 @@ def test_an_hour_after_a_ranges_start_or_a_date_is_not_taken_for_minutes(text, e
     knock 50 off => 199.5 => 149.5 249.5 | half an inch bigger => 2 => 1.5 2.5 | two years older => 2019 => 2017 2021
     the Monday => 2027-04-02 => 2027-04-05 2027-03-29 | the 7th => 2027-04-28 => 2027-05-07 2027-04-07
     make it quarter to => 19:00 => 18:45 | half past then => 19:00 => 19:30
+    stretch it by a night => 2 => 1 3 | nudge it by half an hour => 19:00 => 19:30 18:30 | arrive by 7 => 2 =>
     hour and a half later => 12:00 => 10:30 13:30
     for an hour => 19:00 => | four people => 2 => | next Monday => 2027-04-02 => | an hour later => dontcare =>
     the day after tomorrow => 2027-04-02 => | I'll take two => 4 =>

@@ -50,7 +50,8 @@ _ONE_STEP = re.compile(
 
 def shift_readings(line: Line, amounts: list[Amount]) -> Iterator[Mention]:
     moves = not _MOVES.isdisjoint(line.texts)
-    changes = not _CHANGES.isdisjoint(line.texts)
+    is_by_a_duration = any(amount.unit and line.at(amount.first - 1) == "by" for amount in amounts)
+    changes = is_by_a_duration or not _CHANGES.isdisjoint(line.texts)
     if amounts and not _WEAK_CUES.isdisjoint(line.texts):
         changes = changes or bool(_WEAK_CHANGES.search(line.text))
     company = _COMING_OR_NOT.search(line.text)
