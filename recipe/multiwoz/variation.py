@@ -1,4 +1,4 @@
-"""Make each draw of a dialogue differ: other names, another town, dates for days, or a speech recogniser's text."""
+"""Make each draw of a dialogue differ: other names, another town, dates for days, or typing mistakes."""
 
 from __future__ import annotations
 
@@ -12,7 +12,6 @@ from convlab_topk_dst.data.dialogues import Dialogue, Exchange
 from convlab_topk_dst.data.renaming import Renamer
 from convlab_topk_dst.ontology.slots import Ontology, Slot
 from convlab_topk_dst.storage.checkpoint import Checkpoint
-from convlab_topk_dst.text.speech import as_recognised
 from convlab_topk_dst.text.types import Form
 from convlab_topk_dst.training.samples import Sample, passages
 
@@ -25,7 +24,7 @@ _RENAMED, _RENAMED_VALUES, _SWAPPED_VALUES = 0.4, 0.85, 0.2
 """The share of dialogues that get invented names, of their values that do, and of the others' that get known ones."""
 _TOWNS, _IN_TOWN, _NARROWED = 40, 0.15, 0.15
 _WITH_TODAY, _DATED, _DATED_WITHOUT_TODAY = 0.15, 0.5, 0.02
-_CLUTTERED, _SPOKEN, _SYSTEM_SPOKEN = 0.15, 0.12, 0.5
+_CLUTTERED = 0.15
 _DATE_FORMATS = (
     *("{day} {date:%B}", "{date:%B} {day}", "the {nth} of {date:%B}", "{date:%b} {nth}", "{nth} {date:%B}"),
     *("the {nth}", "{date:%B} {nth}"),
@@ -51,9 +50,7 @@ class Variation:
             dialogue = self._moved(self._renamed(dialogue, random), town, random)
             if random.random() < (_DATED if today else _DATED_WITHOUT_TODAY):
                 dialogue = dated(dialogue, today, random)
-            if random.random() < _CLUTTERED:
-                dialogue = cluttered(dialogue, random)
-            varied.append(_spoken(dialogue, random) if random.random() < _SPOKEN else dialogue)
+            varied.append(cluttered(dialogue, random) if random.random() < _CLUTTERED else dialogue)
         ontology = self._narrowed(varied) if not town.added and random.random() < _NARROWED else town.ontology
         return Sample(ontology, [passage for dialogue in varied for passage in passages(dialogue)], today)
 
@@ -157,12 +154,3 @@ def _date_words(weekday: str, today: date, random: Random) -> str:
     day = today + timedelta(ahead + 7 * random.randint(1, 2))
     ending = "th" if 10 < day.day < 14 else {1: "st", 2: "nd", 3: "rd"}.get(day.day % 10, "th")
     return random.choice(_DATE_FORMATS).format(date=day, day=day.day, nth=f"{day.day}{ending}")
-
-
-def _spoken(dialogue: Dialogue, random: Random) -> Dialogue:
-    both = random.random() < _SYSTEM_SPOKEN
-    exchanges = [
-        Exchange(as_recognised(system, random) if both else system, as_recognised(user, random))
-        for system, user in dialogue.exchanges
-    ]
-    return replace(dialogue, exchanges=exchanges)
