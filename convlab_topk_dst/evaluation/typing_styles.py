@@ -8,8 +8,8 @@ from dataclasses import replace
 from typing import Callable
 
 from ..data.dialogues import Exchange
-from ..text.speech import as_recognised
 from .scoring import Evaluation
+from .speech import as_recognised
 
 _TIME = re.compile(r"\b([01]?\d|2[0-3]):([0-5]\d)\b(?! ?[ap]\.?m\b)", re.IGNORECASE)
 _NUMBER = re.compile(r"(?<![\w:.])(1[0-2]|\d)(?!\w|[:.]\d)")

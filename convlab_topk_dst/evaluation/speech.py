@@ -5,8 +5,8 @@ from __future__ import annotations
 import random
 import re
 
-from .v2.line import vocabulary
-from .v2.numbers import in_words
+from ..text.v2.line import vocabulary
+from ..text.v2.numbers import in_words
 
 _PIECE = re.compile(
     r"(?P<hour>\b(?:[01]?\d|2[0-4]))(?: ?: ?|\.(?=\d\d ?[ap]\.?m\b))(?P<minute>[0-5]\d)(?!\d)"

@@ -1,7 +1,7 @@
 import random
 import re
 
-from convlab_topk_dst.text.speech import as_recognised
+from convlab_topk_dst.evaluation.speech import as_recognised
 from convlab_topk_dst.text.v2 import read
 
 
