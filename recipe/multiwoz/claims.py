@@ -71,6 +71,7 @@ def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="the folder that recipe/convert/README.md describes")
     parser.add_argument("--output", type=Path, required=True, help="keeps each seed's scores")
+    parser.add_argument("--init-from", default="general", metavar="MODEL", help="whose encoder all four read")
     parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1])
     parser.add_argument("--dialogues", type=int, default=0, help="train on a sample of this many")
     options = parser.parse_args()
@@ -82,7 +83,7 @@ def main() -> None:
     for seed, path in zip(options.seeds, paths):
         if not path.exists():
             config = replace(TRAINING, seed=seed, train_dialogues=options.dialogues)
-            checkpoints = train_networks(corpus, read_source("general"), config, path.with_suffix(".state"))
+            checkpoints = train_networks(corpus, read_source(options.init_from), config, path.with_suffix(".state"))
             evaluations = (Evaluation(Tracker(checkpoint), validation) for checkpoint in checkpoints)
             np.save(path, [by_dialogue(one.comparison.right.all(1), turns) for one in evaluations])
     print(paired_table(dict(zip(NETWORKS, np.stack(list(map(np.load, paths)), 1))), turns))
