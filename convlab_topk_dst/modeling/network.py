@@ -11,6 +11,7 @@ from ..ontology.slots import Ontology
 from .batch import Batch
 from .config import EncoderShape, ModelConfig
 from .layers.acts import ActHead
+from .layers.attention import TurnBias
 from .layers.disentangled import DisentangledAttention
 from .layers.encoder import Encoder
 from .layers.slot_attention import Context, Names, PlainAttention, SlotAttention
@@ -147,9 +148,11 @@ class Network(nn.Module):
         raise NotImplementedError
 
     def labelled_axes(self) -> dict[str, tuple[list[str], ...]]:
-        """The weights whose leading axes follow the ontology, with the labels along those axes."""
+        """The weights whose leading axes follow the ontology or the window, with the labels along those axes."""
         schema = self.schema
+        biases = ((name, layer) for name, layer in self.named_modules() if isinstance(layer, TurnBias))
         return {
+            **{f"{name}.table": layer.labelled_axes() for name, layer in biases},
             "reader.pairs": (schema.slots, schema.pairs),
             "acts.parts.weight": (schema.parts,),
             "acts.parts.bias": (schema.parts,),

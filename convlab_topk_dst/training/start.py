@@ -47,12 +47,9 @@ def from_checkpoint(source: Checkpoint, config: ModelConfig, ontology: Ontology,
     axes, old_axes = checkpoint.model.labelled_axes(), old.labelled_axes()
     for name in weights.keys() & theirs.keys():
         labelled = len(axes.get(name, ()))
-        if name.endswith("turn_bias.table") and len(weights[name]) == len(theirs[name]):
-            distances = min(config.window, old.config.window) + 1
-            weights[name][:, :distances] = theirs[name][:, :distances]
-        elif weights[name].shape[labelled:] != theirs[name].shape[labelled:]:
+        if weights[name].shape[labelled:] != theirs[name].shape[labelled:]:
             continue
-        elif labelled:
+        if labelled:
             shared = [[label for label in new if label in had] for new, had in zip(axes[name], old_axes[name])]
             weights[name][_grid(axes[name], shared)] = theirs[name][_grid(old_axes[name], shared)]
         else:

@@ -44,6 +44,11 @@ class TurnBias(nn.Module):
             return self.scores().index_select(1, distance.flatten()).unflatten(1, distance.shape).transpose(0, 1)
         return self.scores()[:, distance].transpose(0, 1)
 
+    def labelled_axes(self) -> tuple[list[str], list[str]]:
+        """The table's heads and distances. A head is the same only among as many heads."""
+        heads, distances = self.table.shape
+        return [f"{head} of {heads}" for head in range(heads)], list(map(str, range(distances)))
+
     def scores(self) -> Tensor:
         """By head and distance, with the mask after the furthest."""
         return nn.functional.pad(self.table * self._SCALE, (0, 1), value=MASKED)
