@@ -103,10 +103,14 @@ def _beside_neighbours(line: Line, dates: list[Dated], at: int) -> Dated:
     if not {"not", "no", "or", "sorry", "mean", "instead"}.isdisjoint(line.texts[dates[at - 1].last : dated.first]):
         return dated
     neighbour, plain = dates[at - 1].choices[Form.DATE], dated.choices[Form.DATE]
-    following = shifted(f" next {dated.open_day} days", neighbour.isoformat())
-    if following and dated.open_day.isdecimal() and 0 < neighbour.day - int(dated.open_day) <= _FEW_DAYS:
-        near = {Form.DATE: neighbour.replace(day=int(dated.open_day)), Form.ALTERNATIVE: date.fromisoformat(following)}
-        return dated._replace(choices={**dated.choices, **near}) if near[Form.DATE] >= plain else dated
-    if not following or following == plain.isoformat() or date.fromisoformat(following) - plain > timedelta(days=366):
+    moved = shifted(f" next {dated.open_day} days", neighbour.isoformat())
+    if not moved:
         return dated
-    return dated._replace(choices={**dated.choices, Form.DATE: date.fromisoformat(following), Form.ALTERNATIVE: plain})
+    following = date.fromisoformat(moved)
+    if dated.open_day.isdecimal() and 0 < neighbour.day - int(dated.open_day) <= _FEW_DAYS:
+        likeliest, other = neighbour.replace(day=int(dated.open_day)), following
+        fits = likeliest >= plain
+    else:
+        likeliest, other = following, plain
+        fits = following != plain and following - plain <= timedelta(days=366)
+    return dated._replace(choices={**dated.choices, Form.DATE: likeliest, Form.ALTERNATIVE: other}) if fits else dated
